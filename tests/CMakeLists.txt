@@ -1,0 +1,41 @@
+# Everything a test needs at run time lands under BUILD/tests, so the tree can move to another machine.
+set(GPUSTAMP_TEST_DIR ${CMAKE_CURRENT_BINARY_DIR})
+
+# gpustamp_test_program(NAME SOURCES file... [LIBRARIES target...] [SHADERS file...])
+# A program for the Python suites to run: harness.program("NAME").
+function(gpustamp_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;SHADERS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSTAMP_TEST_DIR}/bin)
+  if(arg_SHADERS)
+    gpustamp_shaders(${name} ${arg_SHADERS})
+  endif()
+endfunction()
+
+# gpustamp_unit_test(NAME SOURCES file... [LIBRARIES target...] [SHADERS file...])
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+function(gpustamp_unit_test name)
+  gpustamp_test_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${CMOCKA_LIBRARY})
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
+endfunction()
+
+foreach(folder unit cli vulkan opencl driver programs bench)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.py */*.py)
+foreach(script run ${scripts})
+  add_custom_command(OUTPUT ${GPUSTAMP_TEST_DIR}/${script} DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${script}
+    COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${GPUSTAMP_TEST_DIR}/${script})
+  list(APPEND copies ${GPUSTAMP_TEST_DIR}/${script})
+  if(script MATCHES "^(([a-z]+)/test_.*)\\.py$")
+    add_test(NAME ${CMAKE_MATCH_1} COMMAND Python3::Interpreter ${GPUSTAMP_TEST_DIR}/run ${script})
+    set_tests_properties(${CMAKE_MATCH_1} PROPERTIES LABELS ${CMAKE_MATCH_2} SKIP_RETURN_CODE 77 TIMEOUT 1200)
+  endif()
+endforeach()
+add_custom_target(test_scripts ALL DEPENDS ${copies})
