@@ -1,0 +1,98 @@
+#include "config/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/auxv.h>
+
+/* A parser returns NULL, or what it expected. */
+static const char *parse_TEXT(const char *text, void *field)
+{
+    /* Copied, since the program may change its environment. */
+    const char *copy = strdup(text);
+    *(const char **)field = copy ? copy : text;
+    return NULL;
+}
+
+static const char *parse_COUNT(const char *text, void *field)
+{
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || !value)
+        return "a whole number above 0";
+    *(uint64_t *)field = value;
+    return NULL;
+}
+
+static const char *parse_FLAG(const char *text, void *field)
+{
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *(bool *)field = i % 2;
+            return NULL;
+        }
+    }
+    return "1 or 0";
+}
+
+struct setting {
+    const char *name, *fallback, *bare;
+    const char *(*parse)(const char *text, void *field);
+    size_t offset;
+};
+
+#define SETTING(name, type, fallback, bare, help) \
+    {#name, fallback, bare, parse_##type, offsetof(struct gs_settings, name)},
+static const struct setting table[] = {GS_SETTINGS(SETTING)};
+
+static void read_variable(const struct setting *setting, const char *variable, void *field,
+                          gs_complain *complain)
+{
+    const char *value = secure_getenv(variable);
+    const char *expected = value && *value ? setting->parse(value, field) : NULL;
+    if (expected) {
+        char message[512];
+        snprintf(message, sizeof message, "%s is \"%.100s\" but must be %s; using \"%s\"", variable, value,
+                 expected, setting->fallback);
+        complain(message);
+    }
+}
+
+void gs_settings_load(struct gs_settings *settings, gs_complain *complain)
+{
+    for (const struct setting *setting = table; setting < table + sizeof table / sizeof *table; setting++) {
+        void *field = (char *)settings + setting->offset;
+        char variable[64];
+        snprintf(variable, sizeof variable, "GPUSTAMP_%s", setting->name);
+        for (char *c = variable; *c; c++)
+            *c = (char)(*c >= 'a' ? *c - 'a' + 'A' : *c);
+        setting->parse(setting->fallback, field);
+        if (setting->bare)
+            read_variable(setting, setting->bare, field, complain);
+        read_variable(setting, variable, field, complain);
+    }
+}
+
+static bool is_on(const char *variable)
+{
+    const char *value = secure_getenv(variable);
+    bool on = false;
+    return value && !parse_FLAG(value, &on) && on;
+}
+
+bool gs_enable_requested(void)
+{
+    return is_on("GPUSTAMP_ENABLE");
+}
+
+/* A set-uid program must not leave files of its owner's wherever its caller likes. */
+bool gs_disable_requested(void)
+{
+    return getauxval(AT_SECURE) || is_on("GPUSTAMP_DISABLE");
+}

@@ -1,0 +1,14 @@
+/* Rare records and loss counts on their way from the program's threads to the worker. gs_post and gs_lose put
+ * them in. */
+#ifndef GS_MAILBOX_H
+#define GS_MAILBOX_H
+
+#include "core/sink.h"
+
+bool gs_mailbox_has_losses(void);
+/* Passes everything on, oldest first. */
+void gs_mailbox_drain(struct gs_sink *sink);
+/* For a forked child, in which the lock may belong to a thread that is gone. */
+void gs_mailbox_forget(void);
+
+#endif

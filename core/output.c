@@ -1,0 +1,185 @@
+#include "core/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config/settings.h"
+#include "core/clock.h"
+#include "core/io.h"
+
+#define NAME_TRIES 10000
+
+static const char *mpi_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    for (size_t i = 0; i < GS_COUNT(variables); i++) {
+        const char *rank = secure_getenv(variables[i]);
+        if (rank)
+            return rank;
+    }
+    return NULL;
+}
+
+struct gs_process gs_process_describe(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    struct gs_process process = {
+        .pid = (uint64_t)getpid(),
+        .wall_offset_ns = gs_clock_read_ns(CLOCK_REALTIME) - gs_now_ns(),
+        .program = gs_intern_name(program_invocation_short_name),
+        .host = gs_intern_name(host),
+        .rank = gs_intern_name(mpi_rank()),
+    };
+    uint64_t unique[] = {process.pid, gs_clock_read_ns(CLOCK_REALTIME), gs_text_hash(process.host)};
+    process.id = gs_hash(unique, sizeof unique);
+    return process;
+}
+
+/* A name from the program or its environment must stay one printable part of the path. */
+static void append_part(struct gs_buffer *path, const struct gs_text *part, const char *fallback)
+{
+    const char *bytes = part ? part->bytes : fallback;
+    for (size_t i = 0; bytes[i] && i < NAME_MAX / 2; i++) {
+        bool safe = bytes[i] != '/' && (unsigned char)bytes[i] >= ' ' && (i || bytes[i] != '.');
+        gs_buffer_append(path, safe ? &bytes[i] : "_", 1);
+    }
+}
+
+void gs_output_expand(struct gs_buffer *path, const char *pattern, const struct gs_process *process)
+{
+    for (const char *at = pattern; *at; at++) {
+        int letter = at[0] == '%' && at[1] && strchr("pehr%", at[1]) ? *++at : 0;
+        if (letter == 'p')
+            gs_buffer_decimal(path, process->pid);
+        else if (letter == 'e')
+            append_part(path, process->program, "program");
+        else if (letter == 'h')
+            append_part(path, process->host, "host");
+        else if (letter == 'r')
+            append_part(path, process->rank, "0");
+        else
+            gs_buffer_append(path, at, 1);
+    }
+    gs_buffer_printf(path, "%s", "");
+}
+
+void gs_output_init(struct gs_output *output, const char *pattern, const struct gs_process *process)
+{
+    *output = (struct gs_output){.fd = -1, .format = &gs_format_native};
+    /* A process that outlives the launcher finds its trace gone, and writes its own. */
+    const char *shared = secure_getenv(GS_LAUNCHER_TRACE_VARIABLE);
+    if (shared && access(shared, W_OK) == 0) {
+        output->shared = true;
+        snprintf(output->path, sizeof output->path, "%s", shared);
+        return;
+    }
+    struct gs_buffer path = {0};
+    char folder[PATH_MAX];
+    if (pattern[0] != '/' && getcwd(folder, sizeof folder))
+        gs_buffer_printf(&path, "%s/", folder);
+    size_t shown_offset = path.length;
+    gs_output_expand(&path, pattern, process);
+    if (gs_format_of(pattern)) {
+        output->format = gs_format_of(pattern);
+    } else {
+        gs_say("the output \"%s\" does not end in %s; adding %s", pattern, gs_format_list,
+               output->format->extension);
+        gs_buffer_printf(&path, "%s", output->format->extension);
+    }
+    /* An empty path fails when the file is made, with the usual message. */
+    if (!path.failed && path.length < sizeof output->path) {
+        memcpy(output->path, path.bytes, path.length + 1);
+        output->shown_offset = shown_offset;
+    }
+    gs_buffer_free(&path);
+}
+
+static int open_for_append(const char *path, int flags)
+{
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | flags, 0666);
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    /* The program closed a standard stream; what it prints there must not land in the trace. */
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return moved;
+}
+
+static int create_new(struct gs_output *output)
+{
+    char path[sizeof output->path];
+    int stem = (int)(strlen(output->path) - strlen(output->format->extension));
+    int fd = open_for_append(output->path, O_CREAT | O_EXCL);
+    for (int attempt = 1; fd < 0 && errno == EEXIST && attempt <= NAME_TRIES; attempt++) {
+        /* In a container the pid is the same on every run. */
+        char again[16] = "";
+        if (attempt > 1)
+            snprintf(again, sizeof again, "-%d", attempt);
+        if (snprintf(path, sizeof path, "%.*s.%d%s%s", stem, output->path, (int)getpid(), again,
+                     output->path + stem) >= (int)sizeof path)
+            break;
+        fd = open_for_append(path, O_CREAT | O_EXCL);
+        if (fd >= 0)
+            memcpy(output->path, path, sizeof path);
+    }
+    return fd;
+}
+
+static bool is_our_file(const struct gs_output *output, int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_dev == output->device && status.st_ino == output->inode;
+}
+
+static int open_first(struct gs_output *output)
+{
+    struct stat status;
+    output->fd = output->shared ? open_for_append(output->path, 0) : create_new(output);
+    if (output->fd < 0 || fstat(output->fd, &status) != 0)
+        return errno;
+    output->device = status.st_dev;
+    output->inode = status.st_ino;
+    return 0;
+}
+
+/* Programs close descriptors wholesale, and the number may now be a file of theirs. */
+static int reopen(struct gs_output *output)
+{
+    int fd = open_for_append(output->path, 0);
+    if (fd < 0)
+        return errno;
+    if (!is_our_file(output, fd)) {
+        close(fd);
+        return ESTALE;
+    }
+    output->fd = fd;
+    return 0;
+}
+
+int gs_output_deliver(void *context, const void *bytes, size_t length)
+{
+    struct gs_output *output = context;
+    int error = 0;
+    if (output->fd < 0)
+        error = open_first(output);
+    else if (!is_our_file(output, output->fd))
+        error = reopen(output);
+    if (!error)
+        error = gs_write_all(output->fd, bytes, length);
+    if (error)
+        gs_say("cannot write %s: %s; the program carries on", output->path + output->shown_offset,
+               strerror(error));
+    return error;
+}
+
+void gs_output_close(struct gs_output *output)
+{
+    if (output->fd >= 0 && is_our_file(output, output->fd))
+        close(output->fd);
+    output->fd = -1;
+}

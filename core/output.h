@@ -1,0 +1,32 @@
+/* The file that a profiled process writes. It is made when the first bytes arrive, and never replaces one. */
+#ifndef GS_OUTPUT_H
+#define GS_OUTPUT_H
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "core/sink.h"
+
+struct gs_output {
+    char path[PATH_MAX]; /* absolute, since the program may change its working directory */
+    size_t shown_offset; /* where the part that the user gave starts */
+    const struct gs_format *format;
+    bool shared; /* the launcher's */
+    int fd;      /* -1 until the file is made */
+    dev_t device;
+    ino_t inode;
+};
+
+/* Fills in %p, %e, %h, %r and %% for a process. Other text stays as it is. */
+void gs_output_expand(struct gs_buffer *path, const char *pattern, const struct gs_process *process);
+
+/* Describes the calling process. Its texts are interned. */
+struct gs_process gs_process_describe(void);
+
+void gs_output_init(struct gs_output *output, const char *pattern, const struct gs_process *process);
+/* A gs_deliver. Says why on failure. */
+int gs_output_deliver(void *context, const void *bytes, size_t length);
+/* Closes the descriptor if it is still ours. */
+void gs_output_close(struct gs_output *output);
+
+#endif

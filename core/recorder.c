@@ -1,0 +1,140 @@
+#include "core/recorder.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "core/io.h"
+#include "core/mailbox.h"
+#include "core/output.h"
+#include "core/session.h"
+#include "core/summary.h"
+
+/* With the worker's longest sleep, this keeps well inside the 100 ms that a crash may cost. */
+#define FLUSH_INTERVAL_NS (20 * GS_MS)
+
+static struct {
+    struct gs_sink sink;
+    struct gs_process process;
+    struct gs_output output;
+    bool started, totals, print_packets;
+    struct gs_encoder *encoder; /* null if there was no memory for it */
+    struct gs_stats stats;
+    struct gs_buffer lines; /* for stdout */
+    uint64_t flushed_ns;
+} recorder;
+
+static void write_record(struct gs_sink *sink, enum gs_type type, const void *record)
+{
+    (void)sink;
+    if (recorder.encoder)
+        recorder.encoder->sink.write(&recorder.encoder->sink, type, record);
+    if (recorder.totals)
+        recorder.stats.sink.write(&recorder.stats.sink, type, record);
+}
+
+void gs_recorder_init(void)
+{
+    recorder.sink.write = write_record;
+    recorder.process = gs_process_describe();
+    gs_output_init(&recorder.output, gs_settings()->output, &recorder.process);
+    gs_stats_init(&recorder.stats);
+    recorder.totals = !recorder.output.shared;
+    recorder.print_packets = gs_settings()->print_timestamp_packet_contents;
+}
+
+static void start(void)
+{
+    recorder.started = true;
+    recorder.encoder = gs_encoder_create(recorder.output.format, gs_output_deliver, &recorder.output);
+    if (!recorder.encoder)
+        gs_say("out of memory; there will be no trace");
+    write_record(NULL, GS_PROCESS, &recorder.process);
+    gs_mailbox_drain(&recorder.sink);
+}
+
+/* Writes of up to PIPE_BUF are atomic, so lines stay whole beside other processes' and the program's own. */
+static void flush_lines(void)
+{
+    const char *at = recorder.lines.bytes;
+    for (size_t left = recorder.lines.length; left && recorder.print_packets;) {
+        const char *last = memrchr(at, '\n', GS_MIN(left, PIPE_BUF));
+        size_t length = last ? (size_t)(last - at) + 1 : left;
+        int error = gs_write_all(STDOUT_FILENO, at, length);
+        if (error) {
+            gs_say("cannot print to stdout: %s", strerror(error));
+            recorder.print_packets = false;
+        }
+        at += length;
+        left -= length;
+    }
+    gs_buffer_clear(&recorder.lines);
+}
+
+void gs_emit_command(const struct gs_command *command, unsigned index, const struct gs_packet *packets,
+                     unsigned packet_count)
+{
+    if (!recorder.started)
+        start();
+    write_record(NULL, GS_COMMAND, command);
+    if (recorder.print_packets) {
+        gs_packets_print(&recorder.lines, index, packets, packet_count);
+        if (recorder.lines.length >= (size_t)16 * PIPE_BUF)
+            flush_lines();
+    }
+}
+
+void gs_recorder_flush(bool now)
+{
+    if (!recorder.started && !gs_mailbox_has_losses())
+        return;
+    if (!recorder.started)
+        start();
+    gs_mailbox_drain(&recorder.sink);
+    flush_lines();
+    uint64_t now_ns = gs_now_ns();
+    if (recorder.encoder && (now || now_ns - recorder.flushed_ns >= FLUSH_INTERVAL_NS)) {
+        gs_encoder_flush(recorder.encoder);
+        recorder.flushed_ns = now_ns;
+    }
+}
+
+static void print_summary(void)
+{
+    struct gs_output *output = &recorder.output;
+    struct gs_summary_options options = {
+        .trace = output->fd >= 0 ? output->path + output->shown_offset : NULL,
+        .max_rows = GS_SUMMARY_ROWS,
+        .columns = gs_terminal_columns(STDERR_FILENO),
+    };
+    struct gs_buffer summary = {0};
+    gs_summary_print(&summary, &recorder.stats, &options);
+    gs_write_all(STDERR_FILENO, summary.bytes, summary.length);
+    gs_buffer_free(&summary);
+}
+
+void gs_recorder_finish(void)
+{
+    static const struct gs_text unwritten = GS_TEXT("counted above, but could not be written to the trace");
+    gs_recorder_flush(false);
+    if (!recorder.started)
+        return;
+    write_record(NULL, GS_END, &(struct gs_end){gs_now_ns()});
+    if (recorder.encoder && gs_encoder_flush(recorder.encoder)) {
+        struct gs_loss loss = {recorder.encoder->undelivered, &unwritten};
+        if (recorder.totals)
+            write_record(NULL, GS_LOSS, &loss);
+        else
+            gs_say("%llu records could not be written", (unsigned long long)loss.count);
+    }
+    if (recorder.totals)
+        print_summary();
+    gs_output_close(&recorder.output);
+}
+
+/* Memory is left alone: the parent's worker may have been halfway through changing it. */
+void gs_recorder_forget(void)
+{
+    if (recorder.started)
+        gs_output_close(&recorder.output);
+    memset(&recorder, 0, sizeof recorder);
+}

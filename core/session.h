@@ -1,0 +1,94 @@
+/* The profiler inside a process: one worker thread, one timeline, one trace.
+ *
+ * Each API keeps its pending work in sources. The worker polls them every few milliseconds; they emit what
+ * has finished, and the worker writes it out. The program's threads never wake it, so a submission costs no
+ * system call.
+ *
+ * Exit has two steps. An atexit handler stops the worker and polls once more, while drivers still work. The
+ * library's destructor, which runs after the program's own handlers, abandons what is left without calling a
+ * driver, and closes the trace. Between the two, hooks that know that work has finished call
+ * gs_session_catch_up.
+ *
+ * A forked child starts with no session: its parent's sources are dead there, and new ones start a new trace.
+ */
+#ifndef GS_SESSION_H
+#define GS_SESSION_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "config/settings.h"
+#include "core/packet.h"
+
+struct gs_source {
+    /* Emits what has finished, never waiting for a device. Returns whether there is, or just was, work. */
+    bool (*poll)(struct gs_source *source);
+    /* Emits all that is pending, as unmeasured where it has no result yet. Calls no driver. */
+    void (*abandon)(struct gs_source *source, const struct gs_text *reason);
+
+    unsigned epoch;
+    struct gs_source *prev, *next;
+};
+
+/* Loaded on first use. */
+const struct gs_settings *gs_settings(void);
+
+/* Starts the session if need be. Returns false when this process is not profiled, and leaves the source dead.
+ */
+bool gs_session_add(struct gs_source *source);
+/* Polls a last time and abandons the rest. Waits for a poll in progress, so the source may be freed after it.
+ * Not for use from inside a poll. */
+void gs_session_remove(struct gs_source *source, const struct gs_text *reason);
+/* Polls on the calling thread if the worker has stopped for exit; otherwise costs one load. */
+void gs_session_catch_up(void);
+
+extern atomic_uint gs_session_epoch;
+
+/* False once the session is over, and in a forked child. Hooks then only forward. */
+static inline bool gs_source_live(const struct gs_source *source)
+{
+    return source->epoch == atomic_load_explicit(&gs_session_epoch, memory_order_relaxed);
+}
+
+/* For sources, inside poll and abandon. A command with `unmeasured` has zero times and no packets. `index`
+ * counts the timed commands of its submission. */
+void gs_emit_command(const struct gs_command *command, unsigned index, const struct gs_packet *packets,
+                     unsigned packet_count);
+
+/* From any thread, for rare records: it copies the record and its texts, and takes a lock. */
+void gs_post(enum gs_type type, const void *record);
+
+enum gs_loss_reason {
+    GS_LOST_MEMORY,
+    GS_LOST_BUFFER_LIMIT,
+    GS_LOST_HOST_RECORDS,
+    GS_LOSS_REASONS
+};
+
+/* From any thread: counts dropped records, and says so the first time. */
+void gs_lose(enum gs_loss_reason reason, uint64_t count);
+
+/* Devices and queues are numbered from 0 across both APIs, in the order that the process uses them. */
+uint32_t gs_next_device_number(void);
+uint32_t gs_next_queue_number(void);
+uint32_t gs_thread_id(void);
+
+#define GS_SLOW_CALL_NS 50000
+
+/* Whether a call that began at `start_ns` has taken long enough for a host record. */
+static inline bool gs_call_was_slow(uint64_t start_ns)
+{
+    return gs_now_ns() - start_ns >= GS_SLOW_CALL_NS;
+}
+
+/* Posts a host record that ends now. A null name becomes the call's. */
+void gs_post_host_call(const struct gs_text *api, const struct gs_text *call, const struct gs_text *name,
+                       uint64_t start_ns);
+
+/* Starts a thread that takes none of the program's signals. Returns 0 or an errno value. */
+int gs_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* Reasons for `unmeasured` that both APIs give. */
+extern const struct gs_text gs_pending_at_exit, gs_ticks_out_of_order, gs_ticks_placeholder;
+
+#endif

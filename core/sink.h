@@ -1,0 +1,51 @@
+/* Where records go. The library and the trace reader feed the same sinks. A sink serves one thread at a
+ * time. */
+#ifndef GS_SINK_H
+#define GS_SINK_H
+
+#include "core/buffer.h"
+#include "core/record.h"
+
+struct gs_sink {
+    /* `record` is the struct of that type. A GS_PROCESS record comes first and owns all that follow, until
+     * the next one; a process may be announced many times. */
+    void (*write)(struct gs_sink *sink, enum gs_type type, const void *record);
+};
+
+/* Takes whole chunks or lines. Returns 0 or an errno value. */
+typedef int gs_deliver(void *context, const void *bytes, size_t length);
+
+/* A sink that makes the bytes of a file. */
+struct gs_encoder {
+    struct gs_sink sink;
+    const struct gs_format *format;
+    struct gs_buffer bytes; /* made but not delivered yet */
+    gs_deliver *deliver;
+    void *context;
+    int error;            /* the first errno value; nothing is delivered after it */
+    uint64_t undelivered; /* commands in `bytes` or, after an error, lost */
+};
+
+struct gs_format {
+    const char *extension; /* with its dot */
+    size_t size;           /* of the format's own struct, which starts with a gs_encoder and starts zeroed */
+    void (*encode)(struct gs_encoder *encoder, enum gs_type type, const void *record);
+    void (*seal)(struct gs_encoder *encoder);    /* optional: completes `bytes` before delivery */
+    void (*release)(struct gs_encoder *encoder); /* optional */
+};
+
+extern const struct gs_format gs_format_native, gs_format_jsonl;
+
+/* By extension, in any letter case; NULL when there is no such format. */
+const struct gs_format *gs_format_of(const char *path);
+/* The known extensions, for messages. */
+extern const char gs_format_list[];
+
+/* NULL when out of memory. */
+struct gs_encoder *gs_encoder_create(const struct gs_format *format, gs_deliver *deliver, void *context);
+/* Delivers all that was written. Returns the encoder's error. */
+int gs_encoder_flush(struct gs_encoder *encoder);
+/* Flushes and frees. Returns the encoder's error. */
+int gs_encoder_close(struct gs_encoder *encoder);
+
+#endif

@@ -1,0 +1,189 @@
+#include "core/stats.h"
+
+#include <stdlib.h>
+
+/* Keeps the keys of different things apart in the one map. */
+enum space {
+    ROW,
+    UNMEASURED,
+    LOST,
+    DEVICE,
+    PROGRAM,
+    PROCESS,
+    ENDED
+};
+
+/* The value is 0 for a new thing; NULL when out of memory. */
+static uint64_t *known_at(struct gs_stats *stats, enum space space, uint64_t a, uint64_t b, uint64_t c,
+                          uint64_t d)
+{
+    uint64_t parts[] = {space, a, b, c, d};
+    uint64_t *value = gs_id_map_at(&stats->known, gs_hash(parts, sizeof parts));
+    stats->failed |= !value;
+    return value;
+}
+
+static bool is_new(struct gs_stats *stats, enum space space, uint64_t a, uint64_t b)
+{
+    uint64_t *seen = known_at(stats, space, a, b, 0, 0);
+    return seen && !(*seen)++;
+}
+
+static const struct gs_text *keep(struct gs_stats *stats, const struct gs_text *text)
+{
+    const struct gs_text *kept = text ? gs_intern(text->bytes, text->length) : NULL;
+    stats->failed |= text && !kept;
+    return kept;
+}
+
+static bool append(struct gs_stats *stats, struct gs_buffer *list, const void *item, size_t size)
+{
+    bool appended = gs_buffer_append(list, item, size);
+    stats->failed |= !appended;
+    return appended;
+}
+
+static void tally(struct gs_stats *stats, enum space space, const struct gs_text *reason, uint64_t count)
+{
+    struct gs_buffer *list = space == LOST ? &stats->lost : &stats->unmeasured;
+    uint64_t *number = known_at(stats, space, gs_text_hash(reason), 0, 0, 0);
+    if (number && !*number &&
+        append(stats, list, &(struct gs_tally){keep(stats, reason), 0}, sizeof(struct gs_tally)))
+        *number = GS_ITEM_COUNT(list, struct gs_tally);
+    if (number && *number)
+        GS_ITEMS(list, struct gs_tally)[*number - 1].count += count;
+}
+
+static struct gs_row *add_row(struct gs_stats *stats, const struct gs_command *command, bool counted)
+{
+    struct gs_row *row = calloc(1, sizeof *row);
+    if (!row || !append(stats, &stats->rows, &row, sizeof row)) {
+        stats->failed = true;
+        free(row);
+        return NULL;
+    }
+    row->api = keep(stats, command->api);
+    row->name = keep(stats, command->name ? command->name : command->call);
+    row->variant = keep(stats, command->variant);
+    row->kind = command->kind;
+    row->counted = counted;
+    return row;
+}
+
+static struct gs_row *find_row(struct gs_stats *stats, const struct gs_command *command)
+{
+    bool counted = !gs_is_container(command->kind) || command->flags & GS_STANDS_IN;
+    const struct gs_text *name = command->name ? command->name : command->call;
+    uint64_t role = command->kind * 2 + counted;
+    uint64_t keys[] = {gs_text_key(name), gs_text_key(command->variant), gs_text_key(command->api), role};
+    if (stats->last_row && keys[0] == stats->last_keys[0] && keys[1] == stats->last_keys[1] &&
+        keys[2] == stats->last_keys[2] && keys[3] == stats->last_keys[3])
+        return stats->last_row;
+    uint64_t *row = known_at(stats, ROW, gs_text_hash(name), gs_text_hash(command->variant),
+                             gs_text_hash(command->api), role);
+    if (row && !*row)
+        *row = (uintptr_t)add_row(stats, command, counted);
+    memcpy(stats->last_keys, keys, sizeof keys);
+    stats->last_row = row ? (struct gs_row *)(uintptr_t)*row : NULL;
+    return stats->last_row;
+}
+
+static void add_command(struct gs_stats *stats, const struct gs_command *command)
+{
+    struct gs_row *row = find_row(stats, command);
+    if (!row)
+        return;
+    bool container = gs_is_container(command->kind);
+    stats->commands += !container;
+    if (command->unmeasured) {
+        row->unmeasured++;
+        if (!container)
+            tally(stats, UNMEASURED, command->unmeasured, 1);
+    } else if (!gs_histogram_add(&row->durations, command->duration_ns)) {
+        stats->failed = true;
+    } else if (row->counted) {
+        stats->total_ns += command->duration_ns;
+        stats->unnamed_ns += command->flags & GS_UNNAMED ? command->duration_ns : 0;
+    }
+}
+
+static void add_process(struct gs_stats *stats, const struct gs_process *process)
+{
+    stats->process_id = process->id;
+    stats->processes += is_new(stats, PROCESS, process->id, 0);
+    if (!is_new(stats, PROGRAM, gs_text_hash(process->program), 0))
+        return;
+    const struct gs_text *program = keep(stats, process->program);
+    if (program)
+        append(stats, &stats->programs, &program, sizeof program);
+}
+
+static void add_device(struct gs_stats *stats, const struct gs_device *device)
+{
+    struct gs_device copy = *device;
+    const struct gs_text **texts = gs_record_texts(GS_DEVICE, &copy);
+    uint64_t hash = 0;
+    for (unsigned i = 0; i < gs_schemas[GS_DEVICE].texts; i++) {
+        texts[i] = keep(stats, texts[i]);
+        hash = hash * 31 + gs_text_hash(texts[i]);
+    }
+    if (is_new(stats, DEVICE, hash, 0))
+        append(stats, &stats->devices, &copy, sizeof copy);
+}
+
+static void write_record(struct gs_sink *sink, enum gs_type type, const void *record)
+{
+    struct gs_stats *stats = GS_CONTAINER(sink, struct gs_stats, sink);
+    if (type == GS_COMMAND)
+        add_command(stats, record);
+    else if (type == GS_PROCESS)
+        add_process(stats, record);
+    else if (type == GS_DEVICE)
+        add_device(stats, record);
+    else if (type == GS_LOSS)
+        tally(stats, LOST, ((const struct gs_loss *)record)->reason, ((const struct gs_loss *)record)->count);
+    else if (type == GS_END)
+        stats->ended_processes += is_new(stats, ENDED, stats->process_id, 0);
+}
+
+void gs_stats_init(struct gs_stats *stats)
+{
+    *stats = (struct gs_stats){.sink = {write_record}};
+}
+
+static int compare_texts(const struct gs_text *a, const struct gs_text *b)
+{
+    return strcmp(a ? a->bytes : "", b ? b->bytes : "");
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct gs_row *a = *(struct gs_row *const *)left, *b = *(struct gs_row *const *)right;
+    if (a->counted != b->counted)
+        return a->counted ? -1 : 1;
+    if (a->durations.sum != b->durations.sum)
+        return a->durations.sum > b->durations.sum ? -1 : 1;
+    int by_name = compare_texts(a->name, b->name);
+    return by_name ? by_name : compare_texts(a->variant, b->variant);
+}
+
+void gs_stats_sort(struct gs_stats *stats)
+{
+    if (stats->rows.length)
+        qsort(stats->rows.bytes, GS_ITEM_COUNT(&stats->rows, struct gs_row *), sizeof(struct gs_row *),
+              compare_rows);
+}
+
+void gs_stats_free(struct gs_stats *stats)
+{
+    GS_EACH (row, &stats->rows, struct gs_row *) {
+        gs_histogram_free(&(*row)->durations);
+        free(*row);
+    }
+    gs_buffer_free(&stats->rows);
+    gs_buffer_free(&stats->unmeasured);
+    gs_buffer_free(&stats->lost);
+    gs_buffer_free(&stats->devices);
+    gs_buffer_free(&stats->programs);
+    gs_id_map_free(&stats->known);
+}

@@ -1,0 +1,212 @@
+#include "core/summary.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+
+#define COUNT_COLUMNS 9
+#define TIME_COLUMNS 9
+#define SHARE_COLUMNS 7
+#define FIGURE_COLUMNS (COUNT_COLUMNS + SHARE_COLUMNS + 5 * TIME_COLUMNS)
+#define MIN_NAME_COLUMNS 16
+/* Longer names push their own row's figures right and leave the other rows alone. */
+#define MAX_NAME_COLUMNS 60
+
+struct table {
+    struct gs_buffer *out;
+    const struct gs_stats *stats;
+    struct gs_id_map rows_by_name; /* how many rows share each name */
+    struct gs_buffer cell;
+    size_t name_columns, cut_columns;
+};
+
+size_t gs_terminal_columns(int fd)
+{
+    struct winsize size;
+    return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_text(struct gs_buffer *out, const struct gs_text *text)
+{
+    if (text)
+        gs_buffer_printable(out, text->bytes, text->length, SIZE_MAX);
+}
+
+/* Three significant digits. */
+static void print_time(struct gs_buffer *out, uint64_t ns)
+{
+    static const char *const units[] = {" ns", " us", " ms", " s"};
+    unsigned dropped = 0;
+    uint64_t divisor = 1;
+    for (; dropped < 9 && (ns + divisor / 2) / divisor >= 1000; dropped++)
+        divisor *= 10;
+    gs_buffer_fixed(out, (ns + divisor / 2) / divisor, (3 - dropped % 3) % 3);
+    gs_buffer_puts(out, units[(dropped + 2) / 3]);
+}
+
+/* Moves the cell into the table, right-aligned. */
+static void end_cell(struct table *table, int columns)
+{
+    gs_buffer_printf(table->out, " %*.*s", columns - 1, (int)table->cell.length,
+                     table->cell.length ? table->cell.bytes : "");
+    gs_buffer_clear(&table->cell);
+}
+
+static void time_cell(struct table *table, const struct gs_row *row, uint64_t ns)
+{
+    if (row->durations.count)
+        print_time(&table->cell, ns);
+    else
+        gs_buffer_puts(&table->cell, "-");
+    end_cell(table, TIME_COLUMNS);
+}
+
+static uint64_t *rows_named(struct table *table, const struct gs_row *row)
+{
+    return gs_id_map_at(&table->rows_by_name, gs_text_hash(row->name) | 1);
+}
+
+/* The variant shows only where it tells rows apart. Returns the columns used. */
+static size_t print_name(struct table *table, struct gs_buffer *out, const struct gs_row *row)
+{
+    struct gs_buffer *name = &table->cell;
+    if (row->name)
+        gs_buffer_append(name, row->name->bytes, row->name->length);
+    const uint64_t *namesakes = rows_named(table, row);
+    if (row->variant && (!namesakes || *namesakes > 1))
+        gs_buffer_printf(name, " [%s]", row->variant->bytes);
+    size_t columns = gs_buffer_printable(out, name->bytes, name->length, table->cut_columns);
+    gs_buffer_clear(name);
+    return columns;
+}
+
+static void print_row(struct table *table, const struct gs_row *row)
+{
+    const struct gs_histogram *durations = &row->durations;
+    size_t used = print_name(table, table->out, row);
+    gs_buffer_printf(table->out, "%*s", (int)(table->name_columns - GS_MIN(used, table->name_columns)), "");
+    gs_buffer_decimal(&table->cell, durations->count + row->unmeasured);
+    end_cell(table, COUNT_COLUMNS);
+    time_cell(table, row, durations->sum);
+    if (row->counted && durations->count && table->stats->total_ns) {
+        double share = (double)durations->sum / (double)table->stats->total_ns;
+        gs_buffer_fixed(&table->cell, (uint64_t)(GS_MIN(share, 1) * 1000 + 0.5), 1);
+        gs_buffer_puts(&table->cell, "%");
+    } else {
+        gs_buffer_puts(&table->cell, "-");
+    }
+    end_cell(table, SHARE_COLUMNS);
+    time_cell(table, row, durations->count ? (durations->sum + durations->count / 2) / durations->count : 0);
+    time_cell(table, row, gs_histogram_percentile(durations, 50));
+    time_cell(table, row, gs_histogram_percentile(durations, 99));
+    time_cell(table, row, durations->max);
+    gs_buffer_puts(table->out, "\n");
+}
+
+static void measure_names(struct table *table, struct gs_row *const *rows, size_t shown)
+{
+    GS_EACH (row, &table->stats->rows, struct gs_row *) {
+        uint64_t *namesakes = rows_named(table, *row);
+        if (namesakes)
+            ++*namesakes;
+    }
+    struct gs_buffer scratch = {0};
+    table->name_columns = strlen("name");
+    for (size_t i = 0; i < shown; i++) {
+        size_t columns = print_name(table, &scratch, rows[i]);
+        table->name_columns = GS_MAX(table->name_columns, GS_MIN(columns, MAX_NAME_COLUMNS));
+        gs_buffer_clear(&scratch);
+    }
+    gs_buffer_free(&scratch);
+}
+
+static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
+                        const struct gs_summary_options *options)
+{
+    struct gs_row *const *rows = GS_ITEMS(&stats->rows, struct gs_row *);
+    size_t count = GS_ITEM_COUNT(&stats->rows, struct gs_row *);
+    size_t shown = options->max_rows ? GS_MIN(options->max_rows, count) : count;
+    struct table table = {.out = out, .stats = stats, .cut_columns = SIZE_MAX};
+    if (options->columns)
+        table.cut_columns = GS_MAX(options->columns, FIGURE_COLUMNS + MIN_NAME_COLUMNS) - FIGURE_COLUMNS;
+    measure_names(&table, rows, shown);
+    gs_buffer_printf(out, "\n%-*s%*s%*s%*s%*s%*s%*s%*s\n", (int)table.name_columns, "name", COUNT_COLUMNS,
+                     "count", TIME_COLUMNS, "total", SHARE_COLUMNS, "share", TIME_COLUMNS, "mean",
+                     TIME_COLUMNS, "median", TIME_COLUMNS, "p99", TIME_COLUMNS, "max");
+    for (size_t i = 0; i < shown; i++) {
+        if (!rows[i]->counted && (i == 0 || rows[i - 1]->counted))
+            gs_buffer_puts(out, "containers, whose contents are counted above:\n");
+        print_row(&table, rows[i]);
+    }
+    if (shown < count)
+        gs_buffer_printf(out, "and %zu more row%s; `gpustamp report` shows all\n", count - shown,
+                         plural(count - shown));
+    gs_buffer_puts(out, "\n");
+    gs_id_map_free(&table.rows_by_name);
+    gs_buffer_free(&table.cell);
+}
+
+static void print_tallies(struct gs_buffer *out, const struct gs_buffer *tallies, const char *what)
+{
+    GS_EACH (tally, tallies, const struct gs_tally) {
+        gs_buffer_printf(out, "%" PRIu64 " %s: ", tally->count, what);
+        print_text(out, tally->reason);
+        gs_buffer_puts(out, "\n");
+    }
+}
+
+/* Returns whether any device is a Vulkan one. */
+static bool print_devices(struct gs_buffer *out, const struct gs_stats *stats)
+{
+    bool vulkan = false;
+    GS_EACH (device, &stats->devices, const struct gs_device) {
+        vulkan |= gs_text_hash(device->api) == gs_text_hash(&gs_api_vulkan);
+        const struct gs_device *first = GS_ITEMS(&stats->devices, const struct gs_device);
+        while (first->name != device->name || first->api != device->api)
+            first++;
+        if (first != device)
+            continue;
+        gs_buffer_puts(out, "device: ");
+        print_text(out, device->name);
+        gs_buffer_puts(out, " (");
+        print_text(out, device->api);
+        gs_buffer_puts(out, ")\n");
+    }
+    return vulkan;
+}
+
+void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struct gs_summary_options *options)
+{
+    gs_stats_sort(stats);
+    gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands, plural(stats->commands));
+    print_time(out, stats->total_ns);
+    gs_buffer_puts(out, " of device time");
+    if (stats->processes > 1)
+        gs_buffer_printf(out, ", %" PRIu64 " processes", stats->processes);
+    gs_buffer_puts(out, "\n");
+    bool vulkan = print_devices(out, stats);
+    if (stats->rows.length)
+        print_table(out, stats, options);
+    if (vulkan)
+        gs_buffer_puts(
+            out, "Vulkan durations are the time each command added to its queue; no barriers were added.\n");
+    print_tallies(out, &stats->unmeasured, "unmeasured");
+    print_tallies(out, &stats->lost, "lost");
+    if (stats->ended_processes < stats->processes) {
+        uint64_t count = stats->processes - stats->ended_processes;
+        gs_buffer_printf(
+            out, "%" PRIu64 " process%s did not reach a normal exit; the last 100 ms may be missing.\n",
+            count, count == 1 ? "" : "es");
+    }
+    if (stats->failed)
+        gs_buffer_puts(out, "Memory ran out while totalling, so these figures are incomplete.\n");
+    if (options->trace) {
+        gs_buffer_puts(out, "trace: ");
+        gs_buffer_printable(out, options->trace, strlen(options->trace), SIZE_MAX);
+        gs_buffer_puts(out, "\n");
+    }
+}
