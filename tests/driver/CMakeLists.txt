@@ -1,0 +1,2 @@
+gpustamp_test_program(driver-name SOURCES driver_name.c LIBRARIES sample_vk sample_cl)
+gpustamp_test_program(bracketed SOURCES bracketed.c SHADERS spin.comp LIBRARIES sample_vk sample_cl)
