@@ -9,7 +9,6 @@
 #include <strings.h>
 #include <sys/auxv.h>
 
-/* A parser returns NULL, or what it expected. */
 static const char *parse_TEXT(const char *text, void *field)
 {
     /* Copied, since the program may change its environment. */
@@ -41,17 +40,20 @@ static const char *parse_FLAG(const char *text, void *field)
     return "1 or 0";
 }
 
-struct setting {
-    const char *name, *fallback, *bare;
-    const char *(*parse)(const char *text, void *field);
-    size_t offset;
-};
-
 #define SETTING(name, type, fallback, bare, help) \
-    {#name, fallback, bare, parse_##type, offsetof(struct gs_settings, name)},
-static const struct setting table[] = {GS_SETTINGS(SETTING)};
+    {#name, #type, fallback, bare, help, parse_##type, offsetof(struct gs_settings, name)},
+const struct gs_setting gs_setting_table[] = {GS_SETTINGS(SETTING)};
 
-static void read_variable(const struct setting *setting, const char *variable, void *field,
+struct gs_setting_variable gs_setting_variable(const struct gs_setting *setting)
+{
+    struct gs_setting_variable variable;
+    snprintf(variable.name, sizeof variable.name, "GPUSTAMP_%s", setting->name);
+    for (char *c = variable.name; *c; c++)
+        *c = (char)(*c >= 'a' ? *c - 'a' + 'A' : *c);
+    return variable;
+}
+
+static void read_variable(const struct gs_setting *setting, const char *variable, void *field,
                           gs_complain *complain)
 {
     const char *value = secure_getenv(variable);
@@ -66,16 +68,13 @@ static void read_variable(const struct setting *setting, const char *variable, v
 
 void gs_settings_load(struct gs_settings *settings, gs_complain *complain)
 {
-    for (const struct setting *setting = table; setting < table + sizeof table / sizeof *table; setting++) {
+    for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
+        const struct gs_setting *setting = &gs_setting_table[i];
         void *field = (char *)settings + setting->offset;
-        char variable[64];
-        snprintf(variable, sizeof variable, "GPUSTAMP_%s", setting->name);
-        for (char *c = variable; *c; c++)
-            *c = (char)(*c >= 'a' ? *c - 'a' + 'A' : *c);
         setting->parse(setting->fallback, field);
         if (setting->bare)
             read_variable(setting, setting->bare, field, complain);
-        read_variable(setting, variable, field, complain);
+        read_variable(setting, gs_setting_variable(setting).name, field, complain);
     }
 }
 

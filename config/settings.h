@@ -3,6 +3,7 @@
 #define GS_SETTINGS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* X(name, type, default, bare variable or NULL, help) */
@@ -23,6 +24,24 @@
 struct gs_settings {
     GS_SETTINGS(GS_SETTING_FIELD)
 };
+
+struct gs_setting {
+    const char *name, *type, *fallback, *bare, *help;
+    /* Stores the value and returns NULL, or returns what it expected. */
+    const char *(*parse)(const char *text, void *field);
+    size_t offset; /* in struct gs_settings */
+};
+
+#define GS_SETTING_PLUS_ONE(name, type, fallback, bare, help) +1
+#define GS_SETTING_TABLE_SIZE (0 GS_SETTINGS(GS_SETTING_PLUS_ONE))
+extern const struct gs_setting gs_setting_table[GS_SETTING_TABLE_SIZE];
+
+struct gs_setting_variable {
+    char name[64];
+};
+
+/* The GPUSTAMP_ variable that a setting is read from. */
+struct gs_setting_variable gs_setting_variable(const struct gs_setting *setting);
 
 typedef void gs_complain(const char *message);
 

@@ -22,6 +22,11 @@ bool gs_histogram_add(struct gs_histogram *histogram, uint64_t value)
     return true;
 }
 
+uint64_t gs_histogram_mean(const struct gs_histogram *histogram)
+{
+    return histogram->count ? (histogram->sum + histogram->count / 2) / histogram->count : 0;
+}
+
 static uint64_t bucket_middle(unsigned octave, uint64_t bucket)
 {
     if (!octave)

@@ -16,6 +16,8 @@ struct gs_histogram {
 
 /* Returns false, changing nothing, when out of memory. */
 bool gs_histogram_add(struct gs_histogram *histogram, uint64_t value);
+/* Rounded; 0 when empty. */
+uint64_t gs_histogram_mean(const struct gs_histogram *histogram);
 /* By nearest rank; 0 when empty. */
 uint64_t gs_histogram_percentile(const struct gs_histogram *histogram, unsigned percent);
 void gs_histogram_free(struct gs_histogram *histogram);

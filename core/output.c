@@ -110,22 +110,22 @@ static int open_for_append(const char *path, int flags)
     return moved;
 }
 
-static int create_new(struct gs_output *output)
+int gs_output_create(char path[PATH_MAX], uint64_t pid)
 {
-    char path[sizeof output->path];
-    int stem = (int)(strlen(output->path) - strlen(output->format->extension));
-    int fd = open_for_append(output->path, O_CREAT | O_EXCL);
+    char other[PATH_MAX];
+    const char *extension = strrchr(path, '.');
+    int fd = open_for_append(path, O_CREAT | O_EXCL);
     for (int attempt = 1; fd < 0 && errno == EEXIST && attempt <= NAME_TRIES; attempt++) {
         /* In a container the pid is the same on every run. */
         char again[16] = "";
         if (attempt > 1)
             snprintf(again, sizeof again, "-%d", attempt);
-        if (snprintf(path, sizeof path, "%.*s.%d%s%s", stem, output->path, (int)getpid(), again,
-                     output->path + stem) >= (int)sizeof path)
+        if (snprintf(other, sizeof other, "%.*s.%d%s%s", (int)(extension - path), path, (int)pid, again,
+                     extension) >= (int)sizeof other)
             break;
-        fd = open_for_append(path, O_CREAT | O_EXCL);
+        fd = open_for_append(other, O_CREAT | O_EXCL);
         if (fd >= 0)
-            memcpy(output->path, path, sizeof path);
+            memcpy(path, other, sizeof other);
     }
     return fd;
 }
@@ -139,7 +139,8 @@ static bool is_our_file(const struct gs_output *output, int fd)
 static int open_first(struct gs_output *output)
 {
     struct stat status;
-    output->fd = output->shared ? open_for_append(output->path, 0) : create_new(output);
+    output->fd = output->shared ? open_for_append(output->path, 0)
+                                : gs_output_create(output->path, (uint64_t)getpid());
     if (output->fd < 0 || fstat(output->fd, &status) != 0)
         return errno;
     output->device = status.st_dev;

@@ -23,6 +23,10 @@ void gs_output_expand(struct gs_buffer *path, const char *pattern, const struct 
 /* Describes the calling process. Its texts are interned. */
 struct gs_process gs_process_describe(void);
 
+/* Makes a file that did not exist and opens it for appending. If `path`, which has an extension, is taken,
+ * it becomes one with the pid before the extension. Returns the descriptor, or -1 and sets errno. */
+int gs_output_create(char path[PATH_MAX], uint64_t pid);
+
 void gs_output_init(struct gs_output *output, const char *pattern, const struct gs_process *process);
 /* A gs_deliver. Says why on failure. */
 int gs_output_deliver(void *context, const void *bytes, size_t length);

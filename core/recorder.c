@@ -98,20 +98,6 @@ void gs_recorder_flush(bool now)
     }
 }
 
-static void print_summary(void)
-{
-    struct gs_output *output = &recorder.output;
-    struct gs_summary_options options = {
-        .trace = output->fd >= 0 ? output->path + output->shown_offset : NULL,
-        .max_rows = GS_SUMMARY_ROWS,
-        .columns = gs_terminal_columns(STDERR_FILENO),
-    };
-    struct gs_buffer summary = {0};
-    gs_summary_print(&summary, &recorder.stats, &options);
-    gs_write_all(STDERR_FILENO, summary.bytes, summary.length);
-    gs_buffer_free(&summary);
-}
-
 void gs_recorder_finish(void)
 {
     static const struct gs_text unwritten = GS_TEXT("counted above, but could not be written to the trace");
@@ -126,9 +112,10 @@ void gs_recorder_finish(void)
         else
             gs_say("%llu records could not be written", (unsigned long long)loss.count);
     }
+    struct gs_output *output = &recorder.output;
     if (recorder.totals)
-        print_summary();
-    gs_output_close(&recorder.output);
+        gs_summary_show(&recorder.stats, output->fd >= 0 ? output->path + output->shown_offset : NULL);
+    gs_output_close(output);
 }
 
 /* Memory is left alone: the parent's worker may have been halfway through changing it. */

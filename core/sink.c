@@ -48,6 +48,7 @@ int gs_encoder_flush(struct gs_encoder *encoder)
     if (encoder->format->seal)
         encoder->format->seal(encoder);
     encoder->error = encoder->deliver(encoder->context, encoder->bytes.bytes, encoder->bytes.length);
+    encoder->delivered = true;
     if (!encoder->error)
         encoder->undelivered = 0;
     gs_buffer_clear(&encoder->bytes);
@@ -56,6 +57,8 @@ int gs_encoder_flush(struct gs_encoder *encoder)
 
 int gs_encoder_close(struct gs_encoder *encoder)
 {
+    if (!encoder->delivered && !encoder->bytes.length && encoder->format->empty)
+        encoder->format->empty(encoder);
     int error = gs_encoder_flush(encoder);
     if (encoder->format->release)
         encoder->format->release(encoder);

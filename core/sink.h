@@ -23,6 +23,7 @@ struct gs_encoder {
     gs_deliver *deliver;
     void *context;
     int error;            /* the first errno value; nothing is delivered after it */
+    bool delivered;       /* anything at all */
     uint64_t undelivered; /* commands in `bytes` or, after an error, lost */
 };
 
@@ -32,6 +33,7 @@ struct gs_format {
     void (*encode)(struct gs_encoder *encoder, enum gs_type type, const void *record);
     void (*seal)(struct gs_encoder *encoder);    /* optional: completes `bytes` before delivery */
     void (*release)(struct gs_encoder *encoder); /* optional */
+    void (*empty)(struct gs_encoder *encoder);   /* optional: makes a file that has no records valid */
 };
 
 extern const struct gs_format gs_format_native, gs_format_jsonl;

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "core/io.h"
 
 #define COUNT_COLUMNS 9
 #define TIME_COLUMNS 9
@@ -100,7 +103,7 @@ static void print_row(struct table *table, const struct gs_row *row)
         gs_buffer_puts(&table->cell, "-");
     }
     end_cell(table, SHARE_COLUMNS);
-    time_cell(table, row, durations->count ? (durations->sum + durations->count / 2) / durations->count : 0);
+    time_cell(table, row, gs_histogram_mean(durations));
     time_cell(table, row, gs_histogram_percentile(durations, 50));
     time_cell(table, row, gs_histogram_percentile(durations, 99));
     time_cell(table, row, durations->max);
@@ -209,4 +212,13 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
         gs_buffer_printable(out, options->trace, strlen(options->trace), SIZE_MAX);
         gs_buffer_puts(out, "\n");
     }
+}
+
+void gs_summary_show(struct gs_stats *stats, const char *trace)
+{
+    struct gs_summary_options options = {trace, GS_SUMMARY_ROWS, gs_terminal_columns(STDERR_FILENO)};
+    struct gs_buffer summary = {0};
+    gs_summary_print(&summary, stats, &options);
+    gs_write_all(STDERR_FILENO, summary.bytes, summary.length);
+    gs_buffer_free(&summary);
 }

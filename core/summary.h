@@ -17,6 +17,9 @@ struct gs_summary_options {
 void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats,
                       const struct gs_summary_options *options);
 
+/* The short summary, on stderr. `trace` is the file to name, or NULL. */
+void gs_summary_show(struct gs_stats *stats, const char *trace);
+
 /* The width of the terminal on `fd`, or 0 when it is none. */
 size_t gs_terminal_columns(int fd);
 

@@ -107,6 +107,14 @@ static void keep_process(struct writer *writer, const struct gs_process *process
     }
 }
 
+static void open_chunk(struct gs_encoder *encoder)
+{
+    struct writer *writer = (struct writer *)encoder;
+    memset(writer->previous, 0, sizeof writer->previous);
+    gs_id_map_clear(&writer->text_numbers);
+    gs_buffer_push(&encoder->bytes, sizeof(struct gs_chunk_header));
+}
+
 static void encode(struct gs_encoder *encoder, enum gs_type type, const void *record)
 {
     struct writer *writer = (struct writer *)encoder;
@@ -116,9 +124,7 @@ static void encode(struct gs_encoder *encoder, enum gs_type type, const void *re
         keep_process(writer, record);
     }
     if (!encoder->bytes.length) {
-        memset(writer->previous, 0, sizeof writer->previous);
-        gs_id_map_clear(&writer->text_numbers);
-        gs_buffer_push(&encoder->bytes, sizeof(struct gs_chunk_header));
+        open_chunk(encoder);
         put_other(writer, GS_PROCESS, &writer->process);
     }
     if (type == GS_COMMAND)
@@ -143,4 +149,5 @@ static void release(struct gs_encoder *encoder)
     gs_id_map_free(&((struct writer *)encoder)->text_numbers);
 }
 
-const struct gs_format gs_format_native = {".gpustamp", sizeof(struct writer), encode, seal, release};
+const struct gs_format gs_format_native = {".gpustamp", sizeof(struct writer), encode, seal, release,
+                                           open_chunk};

@@ -1,0 +1,148 @@
+#include "cli/child.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "config/settings.h"
+#include "core/io.h"
+
+/* As shells report them. */
+enum {
+    CANNOT_EXECUTE = 126,
+    NOT_FOUND = 127,
+    SIGNALLED = 128
+};
+
+struct signal_state {
+    sigset_t mask;
+    struct sigaction on_child;
+};
+
+static void take_over_signals(sigset_t *relayed, struct signal_state *saved)
+{
+    /* Job control must stop the launcher along with the program. */
+    sigfillset(relayed);
+    sigdelset(relayed, SIGTSTP);
+    sigdelset(relayed, SIGTTIN);
+    sigdelset(relayed, SIGTTOU);
+    sigdelset(relayed, SIGCONT);
+    sigprocmask(SIG_BLOCK, relayed, &saved->mask);
+    /* With SIGCHLD ignored, the exit status would be thrown away. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &saved->on_child);
+}
+
+static _Noreturn void become_program(int socket, char **command, const struct signal_state *saved)
+{
+    char trace[PATH_MAX + 1] = "";
+    if (recv(socket, trace, PATH_MAX, 0) <= 0)
+        _exit(CANNOT_EXECUTE);
+    sigaction(SIGCHLD, &saved->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &saved->mask, NULL);
+    if (setenv(GS_LAUNCHER_TRACE_VARIABLE, trace, 1) == 0)
+        execvp(command[0], command);
+    int error = errno;
+    send(socket, &error, sizeof error, MSG_NOSIGNAL);
+    _exit(error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
+}
+
+bool gs_child_fork(struct gs_child *child, char **command)
+{
+    *child = (struct gs_child){.pid = -1};
+    struct signal_state saved;
+    take_over_signals(&child->relayed, &saved);
+    /* Orphans become ours, which is how gs_child_left_descendants sees them. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0)
+        child->pid = fork();
+    if (child->pid < 0) {
+        gs_say("cannot start a process: %s", strerror(errno));
+        return false;
+    }
+    if (child->pid == 0) {
+        close(ends[0]);
+        become_program(ends[1], command, &saved);
+    }
+    close(ends[1]);
+    child->socket = ends[0];
+    while (command[1])
+        command++;
+    child->witness = gs_witness_start(*command);
+    return true;
+}
+
+int gs_child_release(struct gs_child *child, const char *trace)
+{
+    int error = 0;
+    if (send(child->socket, trace, strlen(trace), MSG_NOSIGNAL) > 0)
+        recv(child->socket, &error, sizeof error, 0);
+    close(child->socket);
+    return error;
+}
+
+void gs_child_cancel(struct gs_child *child)
+{
+    kill(child->pid, SIGKILL);
+    waitpid(child->pid, NULL, 0);
+    close(child->socket);
+    gs_witness_stop(&child->witness);
+}
+
+static void reap(struct gs_child *child)
+{
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (pid == child->witness.pid)
+            child->witness.pid = -1;
+        if (pid == child->pid) {
+            child->exited = true;
+            child->status = status;
+        }
+    }
+    if (child->exited)
+        gs_witness_stop(&child->witness);
+}
+
+void gs_child_wait(struct gs_child *child, const struct timespec *timeout)
+{
+    int signal_number = sigtimedwait(&child->relayed, NULL, timeout);
+    if (signal_number == SIGCHLD) {
+        reap(child);
+    } else if (signal_number > 0) {
+        bool program_got_it =
+            gs_witness_saw(&child->witness, signal_number) && getpgid(child->pid) == getpgrp();
+        if (!program_got_it)
+            kill(child->pid, signal_number);
+    }
+}
+
+bool gs_child_left_descendants(void)
+{
+    pid_t pid;
+    do
+        pid = waitpid(-1, NULL, WNOHANG);
+    while (pid > 0);
+    return pid == 0;
+}
+
+int gs_child_imitate(const struct gs_child *child)
+{
+    if (WIFEXITED(child->status))
+        return WEXITSTATUS(child->status);
+    int signal_number = WTERMSIG(child->status);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, signal_number);
+    /* The launcher's core dump could replace the program's. */
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    return SIGNALLED + signal_number;
+}

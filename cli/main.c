@@ -1,0 +1,60 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "core/io.h"
+
+static const struct gs_verb *const verbs[] = {&gs_verb_run, &gs_verb_report, &gs_verb_export};
+
+static int print_help(void)
+{
+    struct gs_buffer out = {0};
+    gs_buffer_puts(&out, "usage: gpustamp COMMAND [ARGUMENT]...\n"
+                         "       gpustamp --help | --version\n\n"
+                         "A GPU profiler for Vulkan and OpenCL programs.\n\ncommands:\n");
+    for (size_t i = 0; i < GS_COUNT(verbs); i++)
+        gs_buffer_printf(&out, "  %-8s %s\n", verbs[i]->name, verbs[i]->summary);
+    gs_buffer_puts(&out, "\nexamples:\n");
+    for (size_t i = 0; i < GS_COUNT(verbs); i++)
+        gs_buffer_printf(&out, "%.*s\n", (int)strcspn(verbs[i]->examples, "\n"), verbs[i]->examples);
+    gs_buffer_puts(&out, "\n`gpustamp COMMAND --help` describes a command.\n");
+    return gs_print(&out);
+}
+
+static int print_version(void)
+{
+    struct gs_buffer out = {0};
+    gs_buffer_puts(&out, "gpustamp " GS_VERSION "\n");
+    return gs_print(&out);
+}
+
+/* A trace must not become stderr. The stand-ins refuse writes and close on exec, so the streams stay closed
+ * for us and for the program. */
+static void occupy_closed_streams(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
+int main(int argc, char **argv)
+{
+    occupy_closed_streams();
+    if (argc < 2) {
+        gs_say("a command is needed; see `gpustamp --help`");
+        return GS_EXIT_TROUBLE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0)
+        return print_help();
+    if (strcmp(argv[1], "--version") == 0)
+        return print_version();
+    for (size_t i = 0; i < GS_COUNT(verbs); i++) {
+        if (strcmp(argv[1], verbs[i]->name) == 0)
+            return gs_verb_dispatch(verbs[i], argc - 1, argv + 1);
+    }
+    gs_say("there is no command \"%s\"; see `gpustamp --help`", argv[1]);
+    return GS_EXIT_TROUBLE;
+}

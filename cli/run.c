@@ -1,0 +1,182 @@
+/* gpustamp run: starts a program with the profiler in it, and gathers all its processes in one trace. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/capture.h"
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/environment.h"
+#include "cli/input.h"
+#include "core/clock.h"
+#include "core/io.h"
+#include "core/output.h"
+#include "core/summary.h"
+
+/* With the library's own delay, this stays inside the 100 ms that killing the launcher may cost. */
+#define POLL_NS (10 * GS_MS)
+
+enum {
+    OUTPUT
+};
+
+static bool export_settings(const struct gs_arguments *arguments)
+{
+    for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
+        const char *value = arguments->settings[i];
+        if (value && setenv(gs_setting_variable(&gs_setting_table[i]).name, value, 1) != 0) {
+            gs_say("out of memory");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_found_in_path(const char *file, const char *program)
+{
+    const char *folders = strchr(program, '/') ? NULL : getenv("PATH");
+    for (const char *at = folders; at && *at; at += *at == ':') {
+        char candidate[PATH_MAX];
+        int length = (int)strcspn(at, ":");
+        snprintf(candidate, sizeof candidate, "%.*s/%s", length, at, program);
+        if (gs_same_file(file, candidate))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+static bool spares_inputs(const char *destination, char *const *command)
+{
+    bool is_input = is_found_in_path(destination, command[0]) || gs_same_file(destination, "/dev/stdin");
+    for (; *command; command++)
+        is_input |= gs_same_file(destination, *command);
+    if (is_input)
+        gs_say("will not replace %s, which is the program or an input of it", destination);
+    return !is_input;
+}
+
+/* The library complains, in the process that a setting affects. */
+static void keep_quiet(const char *complaint)
+{
+    (void)complaint;
+}
+
+static bool open_capture(struct gs_capture *capture, const struct gs_arguments *arguments, pid_t pid)
+{
+    struct gs_settings settings;
+    gs_settings_load(&settings, keep_quiet);
+    struct gs_process process = gs_process_describe();
+    process.pid = (uint64_t)pid;
+    process.program = gs_intern_name(basename(arguments->operands[0]));
+    const char *given = arguments->options[OUTPUT];
+    struct gs_buffer path = {0};
+    gs_output_expand(&path, given ? given : settings.output, &process);
+    bool opened = path.failed ? gs_cannot_write("the trace", ENOMEM)
+                              : (!given || spares_inputs(path.bytes, arguments->operands)) &&
+                                    gs_capture_open(capture, path.bytes, given != NULL, process.pid);
+    gs_buffer_free(&path);
+    return opened;
+}
+
+/* An outer launcher was promised all of its descendants too. */
+static void pass_to_outer_launcher(struct gs_capture *capture)
+{
+    const char *outer = getenv(GS_LAUNCHER_TRACE_VARIABLE);
+    int fd = outer ? open(outer, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return;
+    if (!gs_same_file(outer, capture->path))
+        gs_encode_to(fd, outer, &gs_format_native, gs_capture_replay, capture);
+    close(fd);
+}
+
+static void finish_with_summary(struct gs_capture *capture)
+{
+    struct gs_stats stats;
+    gs_stats_init(&stats);
+    uint64_t damaged_bytes = 0;
+    const char *name = capture->published ? capture->destination : capture->path;
+    bool readable = gs_input_read(capture->gathered.fd, name, &stats.sink, &damaged_bytes);
+    if (readable)
+        pass_to_outer_launcher(capture);
+    const char *trace = gs_capture_finish(capture);
+    if (readable)
+        gs_summary_show(&stats, trace);
+    gs_stats_free(&stats);
+}
+
+static void finish_without_data(struct gs_capture *capture, const char *program, bool succeeded)
+{
+    if (gs_disable_requested())
+        gs_say("nothing was captured: GPUSTAMP_DISABLE is set");
+    else
+        gs_say("nothing was captured: no Vulkan or OpenCL work was seen from %s", program);
+    if (succeeded && capture->replaces)
+        gs_capture_finish(capture);
+    else
+        gs_capture_abandon(capture);
+}
+
+static void supervise(struct gs_child *child, struct gs_capture *capture, const char *program)
+{
+    int error = gs_child_release(child, capture->path);
+    while (!child->exited) {
+        gs_child_wait(child, capture->waits_for_data ? &(struct timespec){0, POLL_NS} : NULL);
+        gs_capture_poll(capture);
+    }
+    if (error) {
+        gs_say("cannot run %s: %s", program, strerror(error));
+        gs_capture_abandon(capture);
+    } else if (gs_capture_has_data(capture)) {
+        finish_with_summary(capture);
+    } else {
+        finish_without_data(capture, program, child->status == 0);
+    }
+}
+
+static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
+{
+    struct gs_capture capture;
+    if (!gs_child_fork(child, arguments->operands))
+        return false;
+    if (!open_capture(&capture, arguments, child->pid)) {
+        gs_child_cancel(child);
+        return false;
+    }
+    supervise(child, &capture, arguments->operands[0]);
+    return true;
+}
+
+static int run(const struct gs_arguments *arguments)
+{
+    struct gs_environment environment;
+    struct gs_child child;
+    if (!export_settings(arguments))
+        return GS_EXIT_TROUBLE;
+    bool launched = gs_environment_enter(&environment) && launch(&child, arguments);
+    /* Processes left in the background still find their OpenCL drivers through our folder. */
+    if (!launched || !gs_child_left_descendants())
+        gs_environment_leave(&environment);
+    return launched ? gs_child_imitate(&child) : GS_EXIT_TROUBLE;
+}
+
+const struct gs_verb gs_verb_run = {
+    .name = "run",
+    .synopsis = "[-o FILE] [--SETTING VALUE]... [--] PROGRAM [ARGUMENT]...",
+    .summary = "profile a program",
+    .details = "Times the Vulkan and OpenCL commands of a program and of all its child processes, prints a\n"
+               "summary on stderr and exits as the program did. Without -o, GPUSTAMP_OUTPUT or\n"
+               "PROGRAM-PID.gpustamp names the trace, and no file is overwritten.\n",
+    .examples = "  gpustamp run -o app.gpustamp -- ./app --frames 100\n"
+                "  gpustamp run --print-timestamp-packet-contents 1 -- clpeak\n"
+                "  mpirun -n 4 gpustamp run -o rank-%r.gpustamp -- ./solver\n",
+    .operand = "a program",
+    .options = {[OUTPUT] = {"output", 'o', "FILE",
+                            "The trace to write or replace. The extension picks the format; %p is the pid,\n"
+                            "      %e the program, %h the host, %r the MPI rank."}},
+    .starts_program = true,
+    .main = run,
+};
