@@ -1,0 +1,32 @@
+/* What lies beneath the hooks. A way in adds a driver for each platform and gets the hooks called; the hooks
+ * find their way on from any handle, so none is wrapped. */
+#ifndef GS_CL_DRIVER_H
+#define GS_CL_DRIVER_H
+
+#include <stddef.h>
+
+#include "icd_shim/entry_points.h"
+
+struct gs_cl_driver {
+    struct gs_cl_next next;
+    cl_platform_id platform;
+    void *dispatch_data; /* what an ICD 2.0 loader gave the platform, or null */
+    struct gs_cl_driver *older;
+};
+
+/* Drivers are added while the loader starts, before any hook runs, and last as long as the process. `next`
+ * comes from `get_address` if that is not null, and otherwise from the first `table_size` bytes of `table`.
+ * Returns NULL when out of memory. */
+struct gs_cl_driver *gs_cl_driver_add(cl_platform_id platform, const cl_icd_dispatch *table,
+                                      size_t table_size, gs_cl_icd2_get_address *get_address);
+
+/* Puts the hooks into the occupied slots of a writable table. */
+void gs_cl_driver_hook_table(const struct gs_cl_driver *driver, cl_icd_dispatch *table, size_t table_size);
+
+/* What to hand out in place of `address`, which is the platform's function of that name or null. */
+void *gs_cl_hook_address(cl_platform_id platform, const char *name, void *address);
+
+/* For a null or foreign handle, some driver's, which will refuse it. */
+const struct gs_cl_next *gs_cl_next(const void *handle);
+
+#endif

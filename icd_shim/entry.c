@@ -1,0 +1,126 @@
+#include "icd_shim/entry.h"
+
+#include "core/session.h"
+
+/* Drivers without a timer report small constants, such as 0, 1, 2 and 3 for the four stamps. */
+#define PLACEHOLDER_TICKS 16
+
+static const struct gs_text failed = GS_TEXT("the command failed");
+static const struct gs_text untimed = GS_TEXT("the driver gave no timestamps");
+
+static bool read_ticks(const struct gs_cl_next *next, cl_event event, cl_profiling_info name, cl_ulong *ticks)
+{
+    *ticks = 0;
+    return next->clGetEventProfilingInfo(event, name, sizeof *ticks, ticks, NULL) == CL_SUCCESS;
+}
+
+static bool read_times(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
+{
+    entry->complete_ticks = 0;
+    if (children)
+        read_ticks(next, entry->event, CL_PROFILING_COMMAND_COMPLETE, &entry->complete_ticks);
+    read_ticks(next, entry->event, CL_PROFILING_COMMAND_QUEUED, &entry->queued_ticks);
+    read_ticks(next, entry->event, CL_PROFILING_COMMAND_SUBMIT, &entry->submitted_ticks);
+    return read_ticks(next, entry->event, CL_PROFILING_COMMAND_START, &entry->start_ticks) &&
+           read_ticks(next, entry->event, CL_PROFILING_COMMAND_END, &entry->end_ticks);
+}
+
+bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
+{
+    cl_int status;
+    if (next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))
+        entry->state = GS_CL_UNTIMED;
+    else if (status > CL_COMPLETE)
+        return false;
+    else if (status < CL_COMPLETE)
+        entry->state = GS_CL_FAILED;
+    else
+        entry->state = read_times(entry, next, children) ? GS_CL_TIMED : GS_CL_UNTIMED;
+    next->clReleaseEvent(entry->event);
+    return true;
+}
+
+/* QUEUED and SUBMIT are left out where they contradict START, which some drivers take from another timer. */
+static void set_earlier_times(struct gs_command *command, const struct gs_cl_entry *entry)
+{
+    uint64_t latency_ns = command->start_ns - command->submit_ns;
+    command->queued_ns = command->start_ns - GS_MIN(entry->start_ticks - entry->queued_ticks, latency_ns);
+    if (entry->queued_ticks <= entry->submitted_ticks && entry->submitted_ticks <= entry->start_ticks)
+        command->submitted_ns =
+            command->start_ns - GS_MIN(entry->start_ticks - entry->submitted_ticks, latency_ns);
+}
+
+/* Returns why the command is unmeasured, or NULL. */
+static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const struct gs_cl_entry *entry,
+                                       struct gs_packet *packet)
+{
+    struct gs_command *command = &emitter->command;
+    const struct gs_clock *clock = emitter->clock;
+    uint64_t host_ns = emitter->seen_ns - entry->submit_ns;
+    if (GS_MAX(entry->start_ticks, entry->end_ticks) < PLACEHOLDER_TICKS)
+        return &gs_ticks_placeholder;
+    if (!gs_clock_plausible(clock, entry->start_ticks, entry->end_ticks, host_ns))
+        return &gs_ticks_out_of_order;
+    bool has_queued = entry->queued_ticks <= entry->start_ticks &&
+                      gs_clock_plausible(clock, entry->queued_ticks, entry->end_ticks, host_ns);
+    struct gs_interval work = {entry->submit_ns, has_queued ? entry->queued_ticks : entry->start_ticks,
+                               entry->start_ticks, entry->end_ticks, emitter->seen_ns};
+    struct gs_placement placement = gs_clock_place(emitter->clock, emitter->order, &work);
+    if (!gs_packet_place(packet, &placement, entry->start_ticks, entry->end_ticks))
+        return &gs_ticks_out_of_order;
+    gs_command_set_times(command, &placement, packet, 1);
+    if (has_queued)
+        set_earlier_times(command, entry);
+    if (entry->complete_ticks > entry->end_ticks &&
+        gs_clock_plausible(clock, entry->start_ticks, entry->complete_ticks, host_ns))
+        command->complete_ns = command->end_ns + (entry->complete_ticks - entry->end_ticks);
+    return NULL;
+}
+
+/* The last group in each dimension may be partial. */
+static uint64_t groups(uint64_t global_size, uint64_t group_size)
+{
+    return group_size ? (global_size + group_size - 1) / group_size : 0;
+}
+
+static void set_work(struct gs_command *command, const struct gs_cl_entry *entry)
+{
+    struct gs_cl_kernel kernel = {0};
+    if (entry->kernel)
+        memcpy(&kernel, entry->kernel->bytes, sizeof kernel);
+    command->call = &entry->call->name;
+    command->name = kernel.name ? kernel.name : command->call;
+    command->variant = kernel.variant;
+    command->code_hash = kernel.code_hash;
+    command->kind = entry->call->kind;
+    command->flags = entry->call->flags | (entry->group_size[0] ? GS_HAS_GROUPS : 0);
+    command->bytes = command->flags & GS_HAS_BYTES ? entry->size[0] : 0;
+    command->global_size_x = command->flags & GS_HAS_BYTES ? 0 : entry->size[0];
+    command->global_size_y = entry->size[1];
+    command->global_size_z = entry->size[2];
+    command->group_size_x = entry->group_size[0];
+    command->group_size_y = entry->group_size[1];
+    command->group_size_z = entry->group_size[2];
+    command->groups_x = groups(entry->size[0], entry->group_size[0]);
+    command->groups_y = groups(entry->size[1], entry->group_size[1]);
+    command->groups_z = groups(entry->size[2], entry->group_size[2]);
+}
+
+void gs_cl_entry_emit(const struct gs_cl_entry *entry, struct gs_cl_emitter *emitter)
+{
+    struct gs_command *command = &emitter->command;
+    struct gs_packet packet;
+    set_work(command, entry);
+    command->tid = entry->tid;
+    command->submit = entry->submit;
+    command->submit_ns = entry->submit_ns;
+    command->queued_ns = command->submitted_ns = command->complete_ns = 0;
+    command->start_ns = command->end_ns = command->duration_ns = 0;
+    if (entry->state == GS_CL_TIMED)
+        command->unmeasured = set_times(emitter, entry, &packet);
+    else if (entry->state == GS_CL_PENDING)
+        command->unmeasured = emitter->pending_reason;
+    else
+        command->unmeasured = entry->state == GS_CL_FAILED ? &failed : &untimed;
+    gs_emit_command(command, 0, &packet, command->unmeasured ? 0 : 1);
+}

@@ -1,0 +1,187 @@
+/* The way in by OCL_ICD_VENDORS: to the loader, one driver that has every real driver's platforms.
+ *
+ * An older loader calls through the table that each object points at, so that table is patched. An ICD 2.0
+ * loader asks for each function by name, and gets the hooks. */
+#include <dlfcn.h>
+
+#include "core/io.h"
+#include "core/session.h"
+#include "icd_shim/patch.h"
+#include "icd_shim/vendors.h"
+
+/* Any copy of this library answers to the name, which keeps it from being taken for a vendor. */
+#define SELF_NAME "clIcdGetPlatformIDsGPUSTAMP"
+#define VENDOR_PLATFORM_LIMIT 64
+
+struct platform {
+    cl_platform_id handle;
+    cl_api_clGetExtensionFunctionAddress get_extension;
+    cl_api_clGetPlatformInfo get_info;
+    gs_cl_icd2_get_address *get_address; /* this and the next are null before ICD 2.0 */
+    gs_cl_icd2_set_data *set_data;
+    struct gs_cl_driver *driver; /* null if the platform is not profiled */
+    size_t table_size;
+};
+
+static struct gs_buffer platforms;
+
+static struct platform *find_platform(cl_platform_id handle)
+{
+    GS_EACH (platform, &platforms, struct platform) {
+        if (platform->handle == handle)
+            return platform;
+    }
+    return NULL;
+}
+
+static void *vendor_function(void *library, cl_api_clGetExtensionFunctionAddress get_extension,
+                             const char *name)
+{
+    void *address = get_extension(name);
+    return address ? address : dlsym(library, name);
+}
+
+static void add_platform(void *library, cl_api_clGetExtensionFunctionAddress get_extension,
+                         cl_platform_id handle)
+{
+    struct platform platform = {
+        .handle = handle,
+        .get_extension = get_extension,
+        .get_info = ((struct gs_cl_object *)handle)->table->clGetPlatformInfo,
+    };
+    if (gs_cl_is_icd2(handle)) {
+        platform.get_address =
+            GS_CL_CAST(gs_cl_icd2_get_address *,
+                       vendor_function(library, get_extension, "clIcdGetFunctionAddressForPlatformKHR"));
+        platform.set_data =
+            GS_CL_CAST(gs_cl_icd2_set_data *,
+                       vendor_function(library, get_extension, "clIcdSetPlatformDispatchDataKHR"));
+    }
+    if (platform.get_address)
+        platform.get_info =
+            GS_CL_CAST(cl_api_clGetPlatformInfo, platform.get_address(handle, "clGetPlatformInfo"));
+    if (platform.get_info && !gs_buffer_append(&platforms, &platform, sizeof platform))
+        gs_say("skipping an OpenCL platform: out of memory");
+}
+
+static void add_vendor(void *library, const char *name)
+{
+    cl_api_clGetExtensionFunctionAddress get_extension =
+        GS_CL_CAST(cl_api_clGetExtensionFunctionAddress, dlsym(library, "clGetExtensionFunctionAddress"));
+    if (get_extension && get_extension(SELF_NAME))
+        return;
+    void *list = get_extension ? vendor_function(library, get_extension, "clIcdGetPlatformIDsKHR") : NULL;
+    if (!list) {
+        gs_say("skipping %s: it is not an OpenCL driver", name);
+        return;
+    }
+    cl_api_clGetPlatformIDs get_platforms = GS_CL_CAST(cl_api_clGetPlatformIDs, list);
+    cl_platform_id handles[VENDOR_PLATFORM_LIMIT];
+    cl_uint count = 0;
+    if (get_platforms(0, NULL, &count) != CL_SUCCESS || !count)
+        return;
+    count = GS_MIN(count, VENDOR_PLATFORM_LIMIT);
+    if (get_platforms(count, handles, NULL) != CL_SUCCESS)
+        return;
+    for (cl_uint i = 0; i < count; i++)
+        add_platform(library, get_extension, handles[i]);
+}
+
+static void load_platforms(void)
+{
+    gs_cl_vendors_open(gs_settings()->opencl_vendors, add_vendor);
+    if (gs_disable_requested())
+        return;
+    /* Platforms may share a table, so all are read before any is patched. */
+    GS_EACH (platform, &platforms, struct platform) {
+        struct platform *first = find_platform(platform->handle);
+        if (first != platform)
+            continue;
+        platform->table_size = gs_cl_table_size(platform->handle, platform->get_info);
+        platform->driver =
+            gs_cl_driver_add(platform->handle, ((struct gs_cl_object *)platform->handle)->table,
+                             platform->table_size, platform->get_address);
+        if (!platform->driver) {
+            gs_say("out of memory; not profiling OpenCL");
+            GS_EACH (other, &platforms, struct platform)
+                other->driver = NULL;
+            return;
+        }
+    }
+    GS_EACH (platform, &platforms, struct platform) {
+        if (platform->driver)
+            gs_cl_patch_table(platform->driver, platform->table_size);
+    }
+}
+
+static cl_int CL_API_CALL get_platform_ids(cl_uint capacity, cl_platform_id *handles, cl_uint *count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (handles ? !capacity : !count)
+        return CL_INVALID_VALUE;
+    pthread_once(&once, load_platforms);
+    cl_uint total = (cl_uint)GS_ITEM_COUNT(&platforms, struct platform);
+    for (cl_uint i = 0; handles && i < GS_MIN(capacity, total); i++)
+        handles[i] = GS_ITEMS(&platforms, struct platform)[i].handle;
+    if (count)
+        *count = total;
+    return total ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
+}
+
+static cl_int CL_API_CALL get_platform_info(cl_platform_id handle, cl_platform_info name, size_t size,
+                                            void *value, size_t *size_out)
+{
+    const struct platform *platform = find_platform(handle);
+    return platform ? platform->get_info(handle, name, size, value, size_out) : CL_INVALID_PLATFORM;
+}
+
+static void *hand_out(const struct platform *platform, const char *name, void *address)
+{
+    return platform->driver ? gs_cl_hook_address(platform->handle, name, address) : address;
+}
+
+static void *CL_API_CALL get_function_address(cl_platform_id handle, const char *name)
+{
+    const struct platform *platform = find_platform(handle);
+    return platform && platform->get_address ? hand_out(platform, name, platform->get_address(handle, name))
+                                             : NULL;
+}
+
+static cl_int CL_API_CALL set_dispatch_data(cl_platform_id handle, void *data)
+{
+    const struct platform *platform = find_platform(handle);
+    if (!platform || !platform->set_data)
+        return CL_INVALID_PLATFORM;
+    cl_int status = platform->set_data(handle, data);
+    if (status == CL_SUCCESS && platform->driver)
+        platform->driver->dispatch_data = data;
+    return status;
+}
+
+/* Loaders route a query that names no platform by the vendor suffix at the end of the name. */
+static bool has_suffix_of(const struct platform *platform, const char *name)
+{
+    char suffix[64] = "";
+    platform->get_info(platform->handle, CL_PLATFORM_ICD_SUFFIX_KHR, sizeof suffix - 1, suffix, NULL);
+    return strlen(name) >= strlen(suffix) && strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
+/* The one export that loaders need: they find the rest through it. */
+__attribute__((visibility("default"))) void *CL_API_CALL clGetExtensionFunctionAddress(const char *name)
+{
+    if (!name)
+        return NULL;
+    if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0 || strcmp(name, SELF_NAME) == 0)
+        return GS_CL_CAST(void *, get_platform_ids);
+    if (strcmp(name, "clGetPlatformInfo") == 0)
+        return GS_CL_CAST(void *, get_platform_info);
+    if (strcmp(name, "clIcdGetFunctionAddressForPlatformKHR") == 0)
+        return GS_CL_CAST(void *, get_function_address);
+    if (strcmp(name, "clIcdSetPlatformDispatchDataKHR") == 0)
+        return GS_CL_CAST(void *, set_dispatch_data);
+    GS_EACH (platform, &platforms, struct platform) {
+        if (has_suffix_of(platform, name))
+            return hand_out(platform, name, platform->get_extension(name));
+    }
+    return NULL;
+}

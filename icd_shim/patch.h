@@ -1,0 +1,13 @@
+/* Puts the hooks into a vendor's own dispatch table. */
+#ifndef GS_CL_PATCH_H
+#define GS_CL_PATCH_H
+
+#include "icd_shim/driver.h"
+
+/* The bytes of its table that a platform's version vouches for. An older vendor's table ends there. */
+size_t gs_cl_table_size(cl_platform_id platform, cl_api_clGetPlatformInfo get_info);
+
+/* Says so and leaves the table alone if it cannot be made writable. */
+void gs_cl_patch_table(const struct gs_cl_driver *driver, size_t table_size);
+
+#endif
