@@ -139,7 +139,7 @@ static void supervise(struct gs_child *child, struct gs_capture *capture, const 
 
 static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
 {
-    struct gs_capture capture;
+    struct gs_capture capture = {0};
     if (!gs_child_fork(child, arguments->operands))
         return false;
     if (!open_capture(&capture, arguments, child->pid)) {

@@ -11,9 +11,7 @@
 
 static const char *parse_TEXT(const char *text, void *field)
 {
-    /* Copied, since the program may change its environment. */
-    const char *copy = strdup(text);
-    *(const char **)field = copy ? copy : text;
+    *(const char **)field = text;
     return NULL;
 }
 
@@ -57,7 +55,11 @@ static void read_variable(const struct gs_setting *setting, const char *variable
                           gs_complain *complain)
 {
     const char *value = secure_getenv(variable);
-    const char *expected = value && *value ? setting->parse(value, field) : NULL;
+    if (!value || !*value)
+        return;
+    /* Copied, since the program may change its environment. */
+    const char *copy = setting->parse == parse_TEXT ? strdup(value) : NULL;
+    const char *expected = setting->parse(copy ? copy : value, field);
     if (expected) {
         char message[512];
         snprintf(message, sizeof message, "%s is \"%.100s\" but must be %s; using \"%s\"", variable, value,

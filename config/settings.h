@@ -27,7 +27,7 @@ struct gs_settings {
 
 struct gs_setting {
     const char *name, *type, *fallback, *bare, *help;
-    /* Stores the value and returns NULL, or returns what it expected. */
+    /* Stores the value and returns NULL, or returns what it expected. A text is borrowed. */
     const char *(*parse)(const char *text, void *field);
     size_t offset; /* in struct gs_settings */
 };

@@ -137,6 +137,11 @@ struct gs_placement gs_clock_place(struct gs_clock *clock, struct gs_order *orde
     double host_span_ns = span_ns * clock->rate - (double)(placement.start_ns - mapped_ns);
     if (magnitude(host_span_ns - span_ns) > NEGLIGIBLE_NS && span_ns > 0)
         placement.host_period_ns *= GS_MAX(host_span_ns / span_ns, clock->rate - MAX_DRIFT);
+    /* Drift that is not known yet, or the shift, can carry the end past the moment that the host saw it. */
+    if (gs_placement_host_ns(&placement, work->last_ticks) > work->seen_ns &&
+        placement.start_ns <= work->seen_ns)
+        placement.host_period_ns =
+            (double)(work->seen_ns - placement.start_ns) / (double)placement.span_ticks;
     *order = (struct gs_order){work->last_ticks, gs_placement_host_ns(&placement, work->last_ticks)};
     return placement;
 }

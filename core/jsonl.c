@@ -133,7 +133,7 @@ static void write_fields(struct gs_buffer *out, enum gs_type type, const void *r
 static bool is_new_process(struct jsonl *jsonl, const struct gs_process *process)
 {
     jsonl->pid = process->pid;
-    uint64_t *announced = gs_id_map_at(&jsonl->announced, process->id | 1);
+    uint64_t *announced = gs_id_map_at(&jsonl->announced, GS_MAX(process->id, 1));
     return !announced || !(*announced)++;
 }
 

@@ -68,35 +68,38 @@ void gs_output_expand(struct gs_buffer *path, const char *pattern, const struct 
     gs_buffer_printf(path, "%s", "");
 }
 
-void gs_output_init(struct gs_output *output, const char *pattern, const struct gs_process *process)
+/* Adds the format's extension if the pattern has another. */
+static void name_own_file(struct gs_output *output, const char *pattern, const struct gs_process *process)
 {
-    *output = (struct gs_output){.fd = -1, .format = &gs_format_native};
-    /* A process that outlives the launcher finds its trace gone, and writes its own. */
-    const char *shared = secure_getenv(GS_LAUNCHER_TRACE_VARIABLE);
-    if (shared && access(shared, W_OK) == 0) {
-        output->shared = true;
-        snprintf(output->path, sizeof output->path, "%s", shared);
-        return;
-    }
     struct gs_buffer path = {0};
     char folder[PATH_MAX];
     if (pattern[0] != '/' && getcwd(folder, sizeof folder))
         gs_buffer_printf(&path, "%s/", folder);
     size_t shown_offset = path.length;
     gs_output_expand(&path, pattern, process);
-    if (gs_format_of(pattern)) {
-        output->format = gs_format_of(pattern);
-    } else {
-        gs_say("the output \"%s\" does not end in %s; adding %s", pattern, gs_format_list,
-               output->format->extension);
+    if (gs_format_of(pattern) != output->format)
         gs_buffer_printf(&path, "%s", output->format->extension);
-    }
     /* An empty path fails when the file is made, with the usual message. */
     if (!path.failed && path.length < sizeof output->path) {
         memcpy(output->path, path.bytes, path.length + 1);
         output->shown_offset = shown_offset;
     }
     gs_buffer_free(&path);
+}
+
+void gs_output_init(struct gs_output *output, const char *pattern, const struct gs_process *process)
+{
+    *output = (struct gs_output){.fd = -1, .format = &gs_format_native};
+    const char *shared = secure_getenv(GS_LAUNCHER_TRACE_VARIABLE);
+    output->shared = shared && access(shared, W_OK) == 0;
+    if (output->shared)
+        snprintf(output->shared_path, sizeof output->shared_path, "%s", shared);
+    else if (gs_format_of(pattern))
+        output->format = gs_format_of(pattern);
+    else
+        gs_say("the output \"%s\" does not end in %s; adding %s", pattern, gs_format_list,
+               output->format->extension);
+    name_own_file(output, pattern, process);
 }
 
 static int open_for_append(const char *path, int flags)
@@ -139,7 +142,7 @@ static bool is_our_file(const struct gs_output *output, int fd)
 static int open_first(struct gs_output *output)
 {
     struct stat status;
-    output->fd = output->shared ? open_for_append(output->path, 0)
+    output->fd = output->shared ? open_for_append(output->shared_path, 0)
                                 : gs_output_create(output->path, (uint64_t)getpid());
     if (output->fd < 0 || fstat(output->fd, &status) != 0)
         return errno;
@@ -151,7 +154,7 @@ static int open_first(struct gs_output *output)
 /* Programs close descriptors wholesale, and the number may now be a file of theirs. */
 static int reopen(struct gs_output *output)
 {
-    int fd = open_for_append(output->path, 0);
+    int fd = open_for_append(output->shared ? output->shared_path : output->path, 0);
     if (fd < 0)
         return errno;
     if (!is_our_file(output, fd)) {
@@ -162,9 +165,25 @@ static int reopen(struct gs_output *output)
     return 0;
 }
 
+/* A launcher that has exited may have removed its file, and what went there now would be lost. */
+static bool outlived_launcher(const struct gs_output *output)
+{
+    struct stat status;
+    if (!output->shared)
+        return false;
+    if (is_our_file(output, output->fd))
+        return fstat(output->fd, &status) == 0 && status.st_nlink == 0;
+    return access(output->shared_path, F_OK) != 0;
+}
+
 int gs_output_deliver(void *context, const void *bytes, size_t length)
 {
     struct gs_output *output = context;
+    bool moves = outlived_launcher(output);
+    if (moves) {
+        gs_output_close(output);
+        output->shared = false;
+    }
     int error = 0;
     if (output->fd < 0)
         error = open_first(output);
@@ -172,9 +191,11 @@ int gs_output_deliver(void *context, const void *bytes, size_t length)
         error = reopen(output);
     if (!error)
         error = gs_write_all(output->fd, bytes, length);
+    const char *shown = output->shared ? output->shared_path : output->path + output->shown_offset;
     if (error)
-        gs_say("cannot write %s: %s; the program carries on", output->path + output->shown_offset,
-               strerror(error));
+        gs_say("cannot write %s: %s; the program carries on", shown, strerror(error));
+    else if (moves)
+        gs_say("the launcher's trace is gone; writing %s", shown);
     return error;
 }
 

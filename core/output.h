@@ -11,8 +11,9 @@ struct gs_output {
     char path[PATH_MAX]; /* absolute, since the program may change its working directory */
     size_t shown_offset; /* where the part that the user gave starts */
     const struct gs_format *format;
-    bool shared; /* the launcher's */
-    int fd;      /* -1 until the file is made */
+    bool shared; /* records go to the launcher's file instead, for as long as that exists */
+    char shared_path[PATH_MAX];
+    int fd; /* -1 until the file is made */
     dev_t device;
     ino_t inode;
 };

@@ -24,6 +24,7 @@ static struct {
     pthread_mutex_t lock; /* held while sources emit */
     _Atomic enum phase phase;
     struct gs_source *sources;
+    bool has_worker;
     atomic_uint devices, queues;
 } session = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -113,14 +114,18 @@ static bool poll_locked(void)
     return busy;
 }
 
+/* The worker leaves with the last source, or a program that ends with pthread_exit would never end. */
 static void *work(void *unused)
 {
     uint64_t sleep_ns = BUSY_SLEEP_NS;
     while (lock() && session.phase == RUNNING) {
         sleep_ns = poll_locked() ? BUSY_SLEEP_NS : GS_MIN(sleep_ns * 2, IDLE_SLEEP_NS);
+        if (!session.sources)
+            break;
         unlock();
         nanosleep(&(struct timespec){0, (long)sleep_ns}, NULL);
     }
+    session.has_worker = false;
     unlock();
     return unused;
 }
@@ -164,23 +169,29 @@ static void forget_parent(void)
     gs_recorder_forget();
 }
 
-static void watch_forks(void)
+/* From the start, since thread ids and the mailbox are in use before there is a session. */
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
-static void start_locked(void)
+/* Returns whether a new source would be polled. */
+static bool start_locked(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    gs_recorder_init();
+    if (session.phase == NOT_STARTED) {
+        gs_recorder_init();
+        session.phase = RUNNING;
+    }
+    if (session.phase != RUNNING || session.has_worker)
+        return session.phase != OVER;
     pthread_t worker;
     int error = gs_thread_start(&worker, work, NULL);
-    session.phase = error ? OVER : RUNNING;
+    session.has_worker = !error;
     if (error)
-        gs_say("cannot start a thread: %s; not profiling", strerror(error));
+        GS_SAY_ONCE("cannot start a thread: %s; not profiling", strerror(error));
     else
         pthread_detach(worker);
+    return !error;
 }
 
 bool gs_session_add(struct gs_source *source)
@@ -189,9 +200,7 @@ bool gs_session_add(struct gs_source *source)
     if (gs_disable_requested())
         return false;
     bool locked_here = lock();
-    if (session.phase == NOT_STARTED)
-        start_locked();
-    bool added = session.phase != OVER;
+    bool added = start_locked();
     if (added) {
         source->epoch = gs_session_epoch;
         DL_APPEND(session.sources, source);

@@ -123,7 +123,7 @@ static size_t fill(struct reader *reader, size_t wanted)
 {
     struct gs_buffer *window = &reader->window;
     while (window->length - reader->at < wanted && !reader->at_end) {
-        if (reader->at > window->length / 2) {
+        if (window->bytes && reader->at > window->length / 2) {
             window->length -= reader->at;
             memmove(window->bytes, window->bytes + reader->at, window->length);
             reader->at = 0;
@@ -152,8 +152,8 @@ static void skip_damage(struct reader *reader)
 {
     const char *from = reader->window.bytes + reader->at;
     size_t available = reader->window.length - reader->at;
-    reader->saw_magic |= memcmp(from, GS_TRACE_MAGIC, GS_MIN(available, MAGIC_BYTES)) == 0 &&
-                         (available >= MAGIC_BYTES || !reader->result.damaged_bytes);
+    if (!reader->result.chunks && !reader->result.damaged_bytes)
+        reader->saw_magic |= memcmp(from, GS_TRACE_MAGIC, GS_MIN(available, MAGIC_BYTES)) == 0;
     const char *next = memchr(from + 1, GS_TRACE_MAGIC[0], available - 1);
     count_damage(reader, next ? (size_t)(next - from) : available);
 }
