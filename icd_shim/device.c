@@ -92,6 +92,10 @@ static struct gs_device describe(struct gs_cl_device *device)
     next->clGetPlatformInfo(platform, CL_PLATFORM_HOST_TIMER_RESOLUTION, sizeof resolution_ns, &resolution_ns,
                             NULL);
     device->has_timer = resolution_ns && next->clGetDeviceAndHostTimer && next->clGetHostTimer;
+    /* PoCL's event for a command buffer is a marker after its last command. */
+    char platform_name[GS_NAME_LIMIT] = "";
+    next->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name - 1, platform_name, NULL);
+    device->times_command_buffers = strcmp(platform_name, "Portable Computing Language") != 0;
     return (struct gs_device){.vendor_id = vendor_id,
                               .api = &gs_api_opencl,
                               .name = device_text(device, CL_DEVICE_NAME),

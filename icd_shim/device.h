@@ -14,7 +14,7 @@ struct gs_cl_device {
     cl_device_id handle;
     uint32_t number;
     struct gs_clock clock;
-    bool has_timer;
+    bool has_timer, times_command_buffers;
     atomic_bool has_device_queue; /* so kernels may enqueue kernels */
     struct gs_cl_queue *_Atomic queues, *_Atomic spare_queues;
     struct gs_cl_device *older;

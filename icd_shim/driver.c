@@ -17,9 +17,7 @@ static const struct entry_point {
 #define HOOK(name) ENTRY(name, offsetof(cl_icd_dispatch, name), (any_function *)gs_##name)
 #define EXTENSION_HOOK(name) ENTRY(name, NO_SLOT, (any_function *)gs_##name)
 #define UNHOOKED(name) ENTRY(name, offsetof(cl_icd_dispatch, name), NULL)
-#define UNHOOKED_EXTENSION(name) ENTRY(name, NO_SLOT, NULL)
-    GS_CL_HOOKS(HOOK) GS_CL_EXTENSION_HOOKS(EXTENSION_HOOK) GS_CL_UNHOOKED(UNHOOKED)
-        GS_CL_UNHOOKED_EXTENSIONS(UNHOOKED_EXTENSION)};
+    GS_CL_HOOKS(HOOK) GS_CL_EXTENSION_HOOKS(EXTENSION_HOOK) GS_CL_UNHOOKED(UNHOOKED)};
 
 static struct gs_cl_driver *drivers;
 
@@ -47,13 +45,6 @@ struct gs_cl_driver *gs_cl_driver_add(cl_platform_id platform, const cl_icd_disp
             write_slot(&driver->next, entry->next_offset, get_address(platform, entry->name));
         else if (entry->table_offset < table_size)
             write_slot(&driver->next, entry->next_offset, read_slot(table, entry->table_offset));
-    }
-    cl_api_clGetExtensionFunctionAddressForPlatform get_extension =
-        driver->next.clGetExtensionFunctionAddressForPlatform;
-    for (size_t i = 0; get_extension && i < GS_COUNT(entry_points); i++) {
-        if (entry_points[i].table_offset == NO_SLOT)
-            write_slot(&driver->next, entry_points[i].next_offset,
-                       get_extension(platform, entry_points[i].name));
     }
     driver->platform = platform;
     driver->older = drivers;
@@ -89,6 +80,14 @@ static struct gs_cl_driver *driver_of(const void *handle)
 const struct gs_cl_next *gs_cl_next(const void *handle)
 {
     return &driver_of(handle)->next;
+}
+
+const struct gs_cl_next *gs_cl_next_with(const void *handle, size_t offset)
+{
+    struct gs_cl_driver *driver = driver_of(handle);
+    for (struct gs_cl_driver *other = drivers; !read_slot(&driver->next, offset); other = other->older)
+        driver = other;
+    return &driver->next;
 }
 
 void *gs_cl_hook_address(cl_platform_id platform, const char *name, void *address)

@@ -29,4 +29,9 @@ void *gs_cl_hook_address(cl_platform_id platform, const char *name, void *addres
 /* For a null or foreign handle, some driver's, which will refuse it. */
 const struct gs_cl_next *gs_cl_next(const void *handle);
 
+/* Where an extension's hook forwards to. If the handle's driver lacks the function, that of the driver that
+ * the program got the hook from. */
+#define GS_CL_EXTENSION(handle, name) gs_cl_next_with(handle, offsetof(struct gs_cl_next, name))->name
+const struct gs_cl_next *gs_cl_next_with(const void *handle, size_t offset);
+
 #endif

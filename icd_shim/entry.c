@@ -6,6 +6,7 @@
 #define PLACEHOLDER_TICKS 16
 
 static const struct gs_text failed = GS_TEXT("the command failed");
+static const struct gs_text only_end = GS_TEXT("the driver times only the end of a command buffer");
 static const struct gs_text untimed = GS_TEXT("the driver gave no timestamps");
 
 static bool read_ticks(const struct gs_cl_next *next, cl_event event, cl_profiling_info name, cl_ulong *ticks)
@@ -57,6 +58,8 @@ static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const stru
     struct gs_command *command = &emitter->command;
     const struct gs_clock *clock = emitter->clock;
     uint64_t host_ns = emitter->seen_ns - entry->submit_ns;
+    if (command->kind == GS_KIND_BATCH && !emitter->times_command_buffers)
+        return &only_end;
     if (GS_MAX(entry->start_ticks, entry->end_ticks) < PLACEHOLDER_TICKS)
         return &gs_ticks_placeholder;
     if (!gs_clock_plausible(clock, entry->start_ticks, entry->end_ticks, host_ns))

@@ -28,14 +28,13 @@
 
 /* These have no slot in a dispatch table: programs ask for their addresses. */
 #define GS_CL_EXTENSION_HOOKS(X)                                                                        \
-    X(clCreateCommandQueueWithPropertiesKHR) X(clCreateProgramWithILKHR) X(clEnqueueCommandBufferKHR)   \
+    X(clCreateCommandQueueWithPropertiesKHR) X(clCreateProgramWithILKHR)                                \
+    X(clCreateCommandBufferKHR) X(clEnqueueCommandBufferKHR)                                            \
     X(clEnqueueMemcpyINTEL) X(clEnqueueMemFillINTEL) X(clEnqueueMemsetINTEL) X(clEnqueueMigrateMemINTEL)
 
 #define GS_CL_UNHOOKED(X)                                                                               \
     X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetDeviceAndHostTimer) X(clGetHostTimer)                \
     X(clGetKernelInfo) X(clGetProgramBuildInfo) X(clGetImageInfo) X(clRetainEvent) X(clReleaseEvent)
-
-#define GS_CL_UNHOOKED_EXTENSIONS(X) X(clGetCommandBufferInfoKHR)
 
 /* clang-format on */
 
@@ -50,7 +49,6 @@ struct gs_cl_next {
     GS_CL_HOOKS(GS_CL_NEXT_MEMBER)
     GS_CL_EXTENSION_HOOKS(GS_CL_NEXT_MEMBER)
     GS_CL_UNHOOKED(GS_CL_NEXT_MEMBER)
-    GS_CL_UNHOOKED_EXTENSIONS(GS_CL_NEXT_MEMBER)
 };
 
 #endif

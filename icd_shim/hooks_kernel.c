@@ -134,27 +134,3 @@ cl_int CL_API_CALL gs_clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALL
                                                         places, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
 }
-
-/* The queue that the buffer was recorded for, if there is just one. */
-static cl_command_queue recorded_queue(const struct gs_cl_next *next, cl_command_buffer_khr buffer)
-{
-    cl_command_queue queue = NULL;
-    if (next->clGetCommandBufferInfoKHR)
-        next->clGetCommandBufferInfoKHR(buffer, CL_COMMAND_BUFFER_QUEUES_KHR, sizeof queue, &queue, NULL);
-    return queue;
-}
-
-/* The recording calls changed between revisions of the extension, so only the whole buffer is timed. */
-cl_int CL_API_CALL gs_clEnqueueCommandBufferKHR(cl_uint count, cl_command_queue *queues,
-                                                cl_command_buffer_khr buffer, cl_uint wait_count,
-                                                const cl_event *waits, cl_event *event)
-{
-    GS_CL_CALL(clEnqueueCommandBufferKHR, BATCH, GS_STANDS_IN);
-    const struct gs_cl_next *next = gs_cl_next(buffer);
-    if (!next->clEnqueueCommandBufferKHR)
-        return CL_INVALID_COMMAND_BUFFER_KHR;
-    struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, count && queues ? queues[0] : recorded_queue(next, buffer), event);
-    cl_int status = next->clEnqueueCommandBufferKHR(count, queues, buffer, wait_count, waits, enqueue.event);
-    return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
-}

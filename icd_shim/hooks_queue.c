@@ -72,12 +72,8 @@ cl_command_queue CL_API_CALL gs_clCreateCommandQueueWithPropertiesKHR(cl_context
                                                                       const cl_queue_properties_khr *list,
                                                                       cl_int *status)
 {
-    cl_api_clCreateCommandQueueWithProperties create =
-        gs_cl_next(context)->clCreateCommandQueueWithPropertiesKHR;
-    if (create)
-        return create_with_list(create, context, device, list, status);
-    gs_cl_set_status(status, CL_INVALID_CONTEXT);
-    return NULL;
+    return create_with_list(GS_CL_EXTENSION(context, clCreateCommandQueueWithPropertiesKHR), context, device,
+                            list, status);
 }
 
 cl_int CL_API_CALL gs_clRetainCommandQueue(cl_command_queue handle)

@@ -80,10 +80,8 @@ cl_int CL_API_CALL gs_clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool block
     GS_CL_CALL(clEnqueueMemcpyINTEL, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
     gs_cl_enqueue_begin(&enqueue, queue, event);
-    if (!enqueue.next->clEnqueueMemcpyINTEL)
-        return CL_INVALID_COMMAND_QUEUE;
-    cl_int status =
-        enqueue.next->clEnqueueMemcpyINTEL(queue, blocking, to, from, size, wait_count, waits, enqueue.event);
+    cl_int status = GS_CL_EXTENSION(queue, clEnqueueMemcpyINTEL)(queue, blocking, to, from, size, wait_count,
+                                                                 waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, blocking);
 }
 
@@ -94,10 +92,8 @@ cl_int CL_API_CALL gs_clEnqueueMemFillINTEL(cl_command_queue queue, void *to, co
     GS_CL_CALL(clEnqueueMemFillINTEL, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
     gs_cl_enqueue_begin(&enqueue, queue, event);
-    if (!enqueue.next->clEnqueueMemFillINTEL)
-        return CL_INVALID_COMMAND_QUEUE;
-    cl_int status = enqueue.next->clEnqueueMemFillINTEL(queue, to, pattern, pattern_size, size, wait_count,
-                                                        waits, enqueue.event);
+    cl_int status = GS_CL_EXTENSION(queue, clEnqueueMemFillINTEL)(queue, to, pattern, pattern_size, size,
+                                                                  wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
 }
 
@@ -107,10 +103,8 @@ cl_int CL_API_CALL gs_clEnqueueMemsetINTEL(cl_command_queue queue, void *to, cl_
     GS_CL_CALL(clEnqueueMemsetINTEL, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
     gs_cl_enqueue_begin(&enqueue, queue, event);
-    if (!enqueue.next->clEnqueueMemsetINTEL)
-        return CL_INVALID_COMMAND_QUEUE;
-    cl_int status =
-        enqueue.next->clEnqueueMemsetINTEL(queue, to, value, size, wait_count, waits, enqueue.event);
+    cl_int status = GS_CL_EXTENSION(queue, clEnqueueMemsetINTEL)(queue, to, value, size, wait_count, waits,
+                                                                 enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
 }
 
@@ -121,9 +115,7 @@ cl_int CL_API_CALL gs_clEnqueueMigrateMemINTEL(cl_command_queue queue, const voi
     GS_CL_CALL(clEnqueueMigrateMemINTEL, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
     gs_cl_enqueue_begin(&enqueue, queue, event);
-    if (!enqueue.next->clEnqueueMigrateMemINTEL)
-        return CL_INVALID_COMMAND_QUEUE;
-    cl_int status =
-        enqueue.next->clEnqueueMigrateMemINTEL(queue, pointer, size, flags, wait_count, waits, enqueue.event);
+    cl_int status = GS_CL_EXTENSION(queue, clEnqueueMigrateMemINTEL)(queue, pointer, size, flags, wait_count,
+                                                                     waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
 }

@@ -55,10 +55,6 @@ cl_program CL_API_CALL gs_clCreateProgramWithBinary(cl_context context, cl_uint 
 static cl_program create_with_il(cl_api_clCreateProgramWithIL create, cl_context context, const void *il,
                                  size_t length, cl_int *status)
 {
-    if (!create) {
-        gs_cl_set_status(status, CL_INVALID_CONTEXT);
-        return NULL;
-    }
     cl_program program = create(context, il, length, status);
     return remember(program, program ? hash_more(0, il, length) : 0);
 }
@@ -72,7 +68,7 @@ cl_program CL_API_CALL gs_clCreateProgramWithIL(cl_context context, const void *
 cl_program CL_API_CALL gs_clCreateProgramWithILKHR(cl_context context, const void *il, size_t length,
                                                    cl_int *status)
 {
-    return create_with_il(gs_cl_next(context)->clCreateProgramWithILKHR, context, il, length, status);
+    return create_with_il(GS_CL_EXTENSION(context, clCreateProgramWithILKHR), context, il, length, status);
 }
 
 cl_program CL_API_CALL gs_clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count,

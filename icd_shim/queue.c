@@ -160,6 +160,7 @@ static void emit_claimed(struct gs_cl_queue *queue, const struct gs_text *pendin
         .command = {.api = &gs_api_opencl, .device = queue->device->number, .queue = queue->number},
         .clock = &queue->device->clock,
         .order = &queue->order,
+        .times_command_buffers = queue->device->times_command_buffers,
         .seen_ns = gs_now_ns(),
         .pending_reason = pending_reason,
     };
