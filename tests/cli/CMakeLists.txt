@@ -1,0 +1,5 @@
+gpustamp_test_program(fake-work SOURCES fake_work.c LIBRARIES gs_fake_source)
+
+foreach(file version-1.gpustamp version-1.jsonl version-2.gpustamp)
+  configure_file(../data/${file} ${GPUSTAMP_TEST_DIR}/data/${file} COPYONLY)
+endforeach()
