@@ -114,6 +114,12 @@ static double latency_ns(struct gs_clock *clock, const struct gs_interval *work,
     double drift_ns = GS_MIN(anchor_age_ns * MAX_DRIFT, (double)GS_MS);
     if (clock->anchor.host_ns && latency >= least + GS_MAX(drift_ns, 0) && latency <= most)
         return latency;
+    /* Under a backlog a fast clock creeps past the other bound. Starting afresh would be early by the whole
+     * backlog, so give up only the excess. */
+    if (clock->anchor.host_ns && latency > most && latency - most <= (most - least) * MAX_DRIFT) {
+        clock->anchor.host_ns -= (uint64_t)(latency - most);
+        return most;
+    }
     clock->anchor = (struct gs_clock_sample){work->queued_ticks, work->submit_ns, 0};
     return queued_ns;
 }

@@ -2,8 +2,9 @@
  *
  * Where the driver can read both clocks at once, the mapping follows those samples, drift included. Elsewhere
  * it is estimated from the fact that work cannot start before it was submitted: the tightest such bound seen
- * lately is the estimate, so times come out early by the shortest submit latency and never late. Either way
- * the result is held inside what the host saw. One thread at a time may use a clock. */
+ * lately is the estimate, so times come out early by the shortest submit latency. A queue that never
+ * drains gives no new bound, and its times drift with the device's clock. Either way the result is held
+ * inside what the host saw. One thread at a time may use a clock. */
 #ifndef GS_CLOCK_H
 #define GS_CLOCK_H
 

@@ -147,10 +147,10 @@ static void long_idle(struct device *device)
 static void backlog(struct device *device)
 {
     run(device, 20000, DEPTH_LIMIT, 5 * GS_MS);
-    if (device->has_timer)
-        expect_error(device, 100 * US, 100 * US);
-    else
-        expect_error(device, 100 * GS_MS, 2 * GS_MS);
+    /* Nothing tells an estimate that a slow clock is falling behind while its queue never drains. */
+    double slowness = device->has_timer ? 0 : GS_MAX(-device->drift, 0);
+    expect_error(device, 100 * US + (uint64_t)(slowness * (double)(device->now_ns - BOOT_NS)),
+                 device->has_timer ? 100 * US : GS_MS);
     run(device, 1000, 1, 300 * US);
     device->earliest_ns = device->latest_ns = 0;
     short_work(device);
