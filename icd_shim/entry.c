@@ -4,6 +4,7 @@
 
 /* Drivers without a timer report small constants, such as 0, 1, 2 and 3 for the four stamps. */
 #define PLACEHOLDER_TICKS 16
+#define NEARBY_NS 20000
 
 static const struct gs_text failed = GS_TEXT("the command failed");
 static const struct gs_text only_end = GS_TEXT("the driver times only the end of a command buffer");
@@ -15,28 +16,37 @@ static bool read_ticks(const struct gs_cl_next *next, cl_event event, cl_profili
     return next->clGetEventProfilingInfo(event, name, sizeof *ticks, ticks, NULL) == CL_SUCCESS;
 }
 
-static bool read_times(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
+static bool read_span(struct gs_cl_entry *entry, const struct gs_cl_next *next)
 {
-    entry->complete_ticks = 0;
-    if (children)
-        read_ticks(next, entry->event, CL_PROFILING_COMMAND_COMPLETE, &entry->complete_ticks);
-    read_ticks(next, entry->event, CL_PROFILING_COMMAND_QUEUED, &entry->queued_ticks);
-    read_ticks(next, entry->event, CL_PROFILING_COMMAND_SUBMIT, &entry->submitted_ticks);
-    return read_ticks(next, entry->event, CL_PROFILING_COMMAND_START, &entry->start_ticks) &&
-           read_ticks(next, entry->event, CL_PROFILING_COMMAND_END, &entry->end_ticks);
+    return read_ticks(next, entry->event, CL_PROFILING_COMMAND_END, &entry->end_ticks) &&
+           read_ticks(next, entry->event, CL_PROFILING_COMMAND_START, &entry->start_ticks);
+}
+
+/* Only a command that completed has timestamps, so sound ones spare asking for its status. */
+static enum gs_cl_state read_state(struct gs_cl_entry *entry, const struct gs_cl_next *next)
+{
+    if (read_span(entry, next) && entry->start_ticks >= PLACEHOLDER_TICKS &&
+        entry->start_ticks < entry->end_ticks)
+        return GS_CL_TIMED;
+    cl_int status;
+    if (next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))
+        return GS_CL_UNTIMED;
+    if (status != CL_COMPLETE)
+        return status < CL_COMPLETE ? GS_CL_FAILED : GS_CL_PENDING;
+    /* It may have completed just now. */
+    return read_span(entry, next) ? GS_CL_TIMED : GS_CL_UNTIMED;
 }
 
 bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
 {
-    cl_int status;
-    if (next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))
-        entry->state = GS_CL_UNTIMED;
-    else if (status > CL_COMPLETE)
+    entry->state = read_state(entry, next);
+    if (entry->state == GS_CL_PENDING)
         return false;
-    else if (status < CL_COMPLETE)
-        entry->state = GS_CL_FAILED;
-    else
-        entry->state = read_times(entry, next, children) ? GS_CL_TIMED : GS_CL_UNTIMED;
+    read_ticks(next, entry->event, CL_PROFILING_COMMAND_QUEUED, &entry->queued_ticks);
+    read_ticks(next, entry->event, CL_PROFILING_COMMAND_SUBMIT, &entry->submitted_ticks);
+    entry->complete_ticks = 0;
+    if (children)
+        read_ticks(next, entry->event, CL_PROFILING_COMMAND_COMPLETE, &entry->complete_ticks);
     next->clReleaseEvent(entry->event);
     return true;
 }
@@ -49,6 +59,26 @@ static void set_earlier_times(struct gs_command *command, const struct gs_cl_ent
     if (entry->queued_ticks <= entry->submitted_ticks && entry->submitted_ticks <= entry->start_ticks)
         command->submitted_ns =
             command->start_ns - GS_MIN(entry->start_ticks - entry->submitted_ticks, latency_ns);
+}
+
+/* A command that closely follows one that the clock placed keeps that mapping, which cannot have drifted by
+ * more than nanoseconds, provided that it fits what the host saw. */
+static struct gs_placement place(struct gs_cl_emitter *emitter, const struct gs_interval *work)
+{
+    struct gs_order *order = emitter->order;
+    uint64_t offset_ns = order->end_ns - order->last_ticks;
+    if (work->last_ticks - emitter->placed_ticks < NEARBY_NS && work->first_ticks >= order->last_ticks &&
+        work->queued_ticks + offset_ns >= work->submit_ns && work->last_ticks + offset_ns <= work->seen_ns) {
+        *order = (struct gs_order){work->last_ticks, work->last_ticks + offset_ns};
+        return (struct gs_placement){.first_ticks = work->first_ticks,
+                                     .span_ticks = work->last_ticks - work->first_ticks,
+                                     .mask = UINT64_MAX,
+                                     .start_ns = work->first_ticks + offset_ns,
+                                     .period_ns = 1,
+                                     .host_period_ns = 1};
+    }
+    emitter->placed_ticks = work->last_ticks;
+    return gs_clock_place(emitter->clock, order, work);
 }
 
 /* Returns why the command is unmeasured, or NULL. */
@@ -68,7 +98,7 @@ static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const stru
                       gs_clock_plausible(clock, entry->queued_ticks, entry->end_ticks, host_ns);
     struct gs_interval work = {entry->submit_ns, has_queued ? entry->queued_ticks : entry->start_ticks,
                                entry->start_ticks, entry->end_ticks, emitter->seen_ns};
-    struct gs_placement placement = gs_clock_place(emitter->clock, emitter->order, &work);
+    struct gs_placement placement = place(emitter, &work);
     if (!gs_packet_place(packet, &placement, entry->start_ticks, entry->end_ticks))
         return &gs_ticks_out_of_order;
     gs_command_set_times(command, &placement, packet, 1);
@@ -83,7 +113,7 @@ static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const stru
 /* The last group in each dimension may be partial. */
 static uint64_t groups(uint64_t global_size, uint64_t group_size)
 {
-    return group_size ? (global_size + group_size - 1) / group_size : 0;
+    return group_size > 1 ? (global_size + group_size - 1) / group_size : global_size * group_size;
 }
 
 static void set_work(struct gs_command *command, const struct gs_cl_entry *entry)

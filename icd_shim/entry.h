@@ -47,6 +47,7 @@ struct gs_cl_emitter {
     struct gs_command command; /* with the API, device and queue filled in */
     struct gs_clock *clock;
     struct gs_order *order;
+    uint64_t placed_ticks; /* where the last command that the clock placed ended */
     bool times_command_buffers;
     uint64_t seen_ns;                     /* after every collected command ended */
     const struct gs_text *pending_reason; /* null unless commands that have not finished are emitted too */

@@ -11,13 +11,6 @@ static void add(_Atomic uint64_t *count, uint64_t more)
                           memory_order_release);
 }
 
-void gs_cl_pending_init(struct gs_cl_pending *list, uint64_t limit)
-{
-    pthread_mutex_init(&list->append_lock, NULL);
-    list->claim = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-    list->limit = limit;
-}
-
 static bool extend_locked(struct gs_cl_pending *list)
 {
     struct gs_cl_block *block = list->spares ? list->spares : malloc(sizeof *block);
@@ -33,11 +26,11 @@ static bool extend_locked(struct gs_cl_pending *list)
 
 struct gs_cl_entry *gs_cl_pending_reserve(struct gs_cl_pending *list)
 {
-    pthread_mutex_lock(&list->append_lock);
+    gs_cl_latch_take(&list->append_lock, GS_CL_FOREVER);
     uint64_t submit = list->enqueues++;
     bool full = gs_cl_pending_unemitted(list) >= list->limit;
     if (full || ((!list->tail || list->tail->used == GS_CL_BLOCK_ENTRIES) && !extend_locked(list))) {
-        pthread_mutex_unlock(&list->append_lock);
+        gs_cl_latch_drop(&list->append_lock);
         gs_lose(full ? GS_LOST_BUFFER_LIMIT : GS_LOST_MEMORY, 1);
         return NULL;
     }
@@ -52,23 +45,7 @@ void gs_cl_pending_commit(struct gs_cl_pending *list)
     /* The count goes first, so that it is never behind what a reader has seen. */
     add(&list->appended, 1);
     atomic_store_explicit(&list->tail->used, list->tail->used + 1, memory_order_release);
-    pthread_mutex_unlock(&list->append_lock);
-}
-
-bool gs_cl_pending_claim(struct gs_cl_pending *list, uint64_t wait_ns)
-{
-    if (pthread_mutex_trylock(&list->claim) == 0)
-        return true;
-    if (!wait_ns)
-        return false;
-    uint64_t until_ns = gs_clock_read_ns(CLOCK_REALTIME) + wait_ns;
-    struct timespec until = {(time_t)(until_ns / (1000 * GS_MS)), (long)(until_ns % (1000 * GS_MS))};
-    return pthread_mutex_timedlock(&list->claim, &until) == 0;
-}
-
-void gs_cl_pending_unclaim(struct gs_cl_pending *list)
-{
-    pthread_mutex_unlock(&list->claim);
+    gs_cl_latch_drop(&list->append_lock);
 }
 
 void gs_cl_pending_collect(struct gs_cl_pending *list, const struct gs_cl_next *next, bool children,
@@ -116,10 +93,10 @@ static void recycle(struct gs_cl_pending *list, struct gs_cl_block *block)
 {
     if (list->cursor == block)
         list->cursor = block->next;
-    pthread_mutex_lock(&list->append_lock);
+    gs_cl_latch_take(&list->append_lock, GS_CL_FOREVER);
     block->next = list->spares;
     list->spares = block;
-    pthread_mutex_unlock(&list->append_lock);
+    gs_cl_latch_drop(&list->append_lock);
 }
 
 void gs_cl_pending_emit(struct gs_cl_pending *list, struct gs_cl_emitter *emitter)
@@ -153,14 +130,14 @@ static void free_blocks(struct gs_cl_block *block)
 bool gs_cl_pending_trim(struct gs_cl_pending *list)
 {
     struct gs_cl_block *blocks = NULL, *spares = NULL;
-    pthread_mutex_lock(&list->append_lock);
+    gs_cl_latch_take(&list->append_lock, GS_CL_FOREVER);
     bool empty = !gs_cl_pending_unemitted(list);
     if (empty) {
         blocks = list->head;
         spares = list->spares;
         list->head = list->tail = list->spares = list->cursor = NULL;
     }
-    pthread_mutex_unlock(&list->append_lock);
+    gs_cl_latch_drop(&list->append_lock);
     free_blocks(blocks);
     free_blocks(spares);
     return empty;

@@ -7,10 +7,8 @@
 #ifndef GS_CL_PENDING_H
 #define GS_CL_PENDING_H
 
-#include <pthread.h>
-#include <stdatomic.h>
-
 #include "icd_shim/entry.h"
+#include "icd_shim/latch.h"
 
 #define GS_CL_BLOCK_ENTRIES 64
 
@@ -21,20 +19,18 @@ struct gs_cl_block {
     struct gs_cl_entry entries[GS_CL_BLOCK_ENTRIES];
 };
 
+/* Starts zeroed but for the limit. */
 struct gs_cl_pending {
-    pthread_mutex_t append_lock;
+    struct gs_cl_latch append_lock;
     struct gs_cl_block *tail, *spares;
     uint64_t enqueues, limit;
     _Atomic uint64_t appended;
 
-    pthread_mutex_t claim;
+    struct gs_cl_latch claim;
     struct gs_cl_block *_Atomic head;
     struct gs_cl_block *cursor; /* no earlier block has a pending entry; null stands for the head */
     _Atomic uint64_t collected, emitted;
 };
-
-/* The list must be zeroed. */
-void gs_cl_pending_init(struct gs_cl_pending *list, uint64_t limit);
 
 /* Returns the next entry, to be filled in and committed. Returns NULL, and counts the loss, if there is no
  * room. */
@@ -52,10 +48,6 @@ static inline uint64_t gs_cl_pending_unemitted(const struct gs_cl_pending *list)
     uint64_t emitted = atomic_load_explicit(&list->emitted, memory_order_acquire);
     return atomic_load_explicit(&list->appended, memory_order_acquire) - emitted;
 }
-
-/* Fails if this thread has the claim already, or another keeps it for longer than `wait_ns`. */
-bool gs_cl_pending_claim(struct gs_cl_pending *list, uint64_t wait_ns);
-void gs_cl_pending_unclaim(struct gs_cl_pending *list);
 
 /* The rest need the claim. */
 

@@ -30,7 +30,7 @@ static struct gs_cl_queue *allocate_locked(struct gs_cl_device *device)
         continue;
     if (queue || !(queue = calloc(1, sizeof *queue)))
         return queue;
-    gs_cl_pending_init(&queue->pending, gs_settings()->buffer_limit);
+    queue->pending.limit = gs_settings()->buffer_limit;
     queue->device = device;
     queue->older = device->queues;
     device->queues = queue;
@@ -126,10 +126,10 @@ static bool collect(struct gs_cl_queue *queue, uint64_t wait_ns, uint64_t patien
 {
     if (!gs_source_live(&queue->device->source) || !gs_cl_pending_uncollected(&queue->pending))
         return true;
-    if (!gs_cl_pending_claim(&queue->pending, wait_ns))
+    if (!gs_cl_latch_take(&queue->pending.claim, wait_ns))
         return false;
     collect_claimed(queue, patience);
-    gs_cl_pending_unclaim(&queue->pending);
+    gs_cl_latch_drop(&queue->pending.claim);
     return !gs_cl_pending_uncollected(&queue->pending);
 }
 
@@ -185,10 +185,10 @@ static void rest(struct gs_cl_queue *queue, uint64_t now_ns)
 {
     bool replaced = queue->replaced;
     bool stale = queue->pending.head && (!queue->references || now_ns - queue->busy_ns >= IDLE_TRIM_NS);
-    if (!(replaced || stale) || !gs_cl_pending_claim(&queue->pending, 0))
+    if (!(replaced || stale) || !gs_cl_latch_take(&queue->pending.claim, 0))
         return;
     bool empty = gs_cl_pending_trim(&queue->pending);
-    gs_cl_pending_unclaim(&queue->pending);
+    gs_cl_latch_drop(&queue->pending.claim);
     if (empty && replaced) {
         queue->replaced = false;
         queue->order = (struct gs_order){0};
@@ -204,7 +204,7 @@ bool gs_cl_queue_poll(struct gs_cl_queue *queue, uint64_t now_ns, bool exiting)
     }
     queue->busy_ns = now_ns;
     /* A thread that is collecting will be done by the next poll, but at exit there may be none. */
-    if (!gs_cl_pending_claim(&queue->pending, exiting ? CLAIM_WAIT_NS : GS_MS))
+    if (!gs_cl_latch_take(&queue->pending.claim, exiting ? CLAIM_WAIT_NS : GS_MS))
         return true;
     collect_claimed(queue, 1);
     if (gs_cl_pending_uncollected(&queue->pending) > 1)
@@ -213,7 +213,7 @@ bool gs_cl_queue_poll(struct gs_cl_queue *queue, uint64_t now_ns, bool exiting)
         gs_cl_device_calibrate(queue->device, gs_now_ns());
         emit_claimed(queue, NULL);
     }
-    gs_cl_pending_unclaim(&queue->pending);
+    gs_cl_latch_drop(&queue->pending.claim);
     return true;
 }
 
@@ -221,9 +221,9 @@ void gs_cl_queue_abandon(struct gs_cl_queue *queue, const struct gs_text *reason
 {
     if (!gs_cl_pending_unemitted(&queue->pending))
         return;
-    if (gs_cl_pending_claim(&queue->pending, CLAIM_WAIT_NS)) {
+    if (gs_cl_latch_take(&queue->pending.claim, CLAIM_WAIT_NS)) {
         emit_claimed(queue, reason);
-        gs_cl_pending_unclaim(&queue->pending);
+        gs_cl_latch_drop(&queue->pending.claim);
     } else {
         static const struct gs_text stuck = GS_TEXT("the program exited inside an OpenCL callback");
         gs_post(GS_LOSS, &(struct gs_loss){gs_cl_pending_unemitted(&queue->pending), &stuck});
