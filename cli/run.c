@@ -66,7 +66,7 @@ static void keep_quiet(const char *complaint)
 
 static bool open_capture(struct gs_capture *capture, const struct gs_arguments *arguments, pid_t pid)
 {
-    struct gs_settings settings;
+    static struct gs_settings settings;
     gs_settings_load(&settings, keep_quiet);
     struct gs_process process = gs_process_describe();
     process.pid = (uint64_t)pid;

@@ -60,6 +60,7 @@ static void add_sample(struct gs_clock *clock, const struct gs_clock_sample *sam
     }
     clock->anchor = *sample;
     clock->calibrated = true;
+    clock->struck = false;
 }
 
 void gs_clock_calibrate(struct gs_clock *clock, gs_clock_sampler *sampler, void *context, uint64_t now_ns)
@@ -101,7 +102,8 @@ static double latency_ns(struct gs_clock *clock, const struct gs_interval *work,
     if (clock->calibrated) {
         /* Some drivers' timers do not share their timestamps' time base. */
         bool far = latency < least - (double)GS_MS || latency > most + (double)GS_MS;
-        clock->strikes = far ? clock->strikes + 1 : 0;
+        clock->strikes = far ? clock->strikes + !clock->struck : 0;
+        clock->struck = far;
         if (!far)
             return GS_MIN(GS_MAX(latency, least), most);
         if (clock->strikes < MAX_STRIKES)

@@ -41,7 +41,8 @@ struct gs_clock {
     struct gs_clock_sample anchor, old, older;
     uint64_t sampled_ns;
     bool calibrated;
-    unsigned strikes; /* times in a row that calibration was far from what the host saw */
+    unsigned strikes; /* samples in a row that were far from what the host saw */
+    bool struck;      /* the anchor is one of them */
 };
 
 /* Work that was submitted in one go and has finished. */

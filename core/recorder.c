@@ -12,7 +12,7 @@
 /* With the worker's longest sleep, this keeps well inside the 100 ms that a crash may cost. */
 #define FLUSH_INTERVAL_NS (20 * GS_MS)
 
-static struct {
+static struct recorder {
     struct gs_sink sink;
     struct gs_process process;
     struct gs_output output;
@@ -118,10 +118,14 @@ void gs_recorder_finish(void)
     gs_output_close(output);
 }
 
-/* Memory is left alone: the parent's worker may have been halfway through changing it. */
+/* Memory is left alone: the parent's worker may have been halfway through changing it. It stays
+ * reachable, or a leak checker in the program would fail the child. */
 void gs_recorder_forget(void)
 {
-    if (recorder.started)
+    __attribute__((used)) static struct recorder inherited;
+    if (recorder.started) {
         gs_output_close(&recorder.output);
+        inherited = recorder;
+    }
     memset(&recorder, 0, sizeof recorder);
 }

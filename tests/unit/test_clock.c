@@ -232,6 +232,8 @@ TEST(a_clock_that_jumps_is_followed)
     device.clock.anchor.ticks -= hour_ticks;
     device.clock.old.ticks -= hour_ticks;
     device.clock.older.ticks -= hour_ticks;
+    /* Much work may be placed before the next sample is due. */
+    device.clock.sampled_ns = device.now_ns;
     run(&device, 50, 1, 10 * US);
     expect_error(&device, 100 * US, 30 * US);
     short_work(&device);

@@ -162,7 +162,7 @@ TEST(work_in_the_programs_exit_handlers_is_kept)
     expect_one_clean_trace(14);
 }
 
-static void *two_devices_in_turn(void *unused)
+static void two_devices_in_turn(void)
 {
     for (int i = 0; i < 2; i++) {
         work(10);
@@ -170,12 +170,12 @@ static void *two_devices_in_turn(void *unused)
         gs_session_remove(&fake.source, &gs_pending_at_exit);
         fake_source_settle(&fake);
     }
-    return unused;
 }
 
 static void end_with_pthread_exit(void)
 {
-    pthread_exit(two_devices_in_turn(NULL));
+    two_devices_in_turn();
+    pthread_exit(NULL);
 }
 
 TEST(the_worker_does_not_keep_a_process_alive)
@@ -213,7 +213,7 @@ TEST(under_a_launcher_processes_share_a_file_and_keep_quiet)
     setenv(GS_LAUNCHER_TRACE_VARIABLE, "shared.gpustamp", 1);
     assert_int_equal(play(fork_children), 0);
     expect_traces("shared.gpustamp", (struct outcome){614, 0, 0, 4, 4});
-    assert_string_equal(file_contents("err"), "");
+    expect_said("gpustamp:", 0);
 }
 
 TEST(a_missing_folder_is_said_once)

@@ -34,10 +34,11 @@ TEST(an_empty_variable_gives_the_default)
 TEST(a_text_outlives_its_variable)
 {
     static char variable[] = "GPUSTAMP_OUTPUT=a.jsonl";
+    static struct gs_settings kept;
     putenv(variable);
-    gs_settings_load(&settings, note);
+    gs_settings_load(&kept, note);
     variable[strlen("GPUSTAMP_OUTPUT=")] = 'b';
-    assert_string_equal(settings.output, "a.jsonl");
+    assert_string_equal(kept.output, "a.jsonl");
 }
 
 TEST(flags_take_the_usual_spellings)
