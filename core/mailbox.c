@@ -112,7 +112,7 @@ void gs_mailbox_drain(struct gs_sink *sink)
 void gs_mailbox_forget(void)
 {
     /* Kept reachable for the sake of leak checkers. */
-    __attribute__((used)) static struct letter *inherited;
+    __attribute__((used, unused)) static struct letter *inherited;
     if (mailbox.letters)
         inherited = mailbox.letters;
     memset(&mailbox, 0, sizeof mailbox);

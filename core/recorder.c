@@ -122,7 +122,7 @@ void gs_recorder_finish(void)
  * reachable, or a leak checker in the program would fail the child. */
 void gs_recorder_forget(void)
 {
-    __attribute__((used)) static struct recorder inherited;
+    __attribute__((used, unused)) static struct recorder inherited;
     if (recorder.started) {
         gs_output_close(&recorder.output);
         inherited = recorder;
