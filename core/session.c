@@ -228,6 +228,11 @@ void gs_session_remove(struct gs_source *source, const struct gs_text *reason)
     unlock();
 }
 
+bool gs_session_exiting(void)
+{
+    return session.phase >= EXITING;
+}
+
 void gs_session_catch_up(void)
 {
     if (atomic_load_explicit(&session.phase, memory_order_relaxed) != EXITING || !lock())

@@ -41,6 +41,8 @@ bool gs_session_add(struct gs_source *source);
 void gs_session_remove(struct gs_source *source, const struct gs_text *reason);
 /* Polls on the calling thread if the worker has stopped for exit; otherwise costs one load. */
 void gs_session_catch_up(void);
+/* Whether the worker has stopped for exit. */
+bool gs_session_exiting(void);
 
 extern atomic_uint gs_session_epoch;
 

@@ -1,0 +1,59 @@
+/* What records say about a pipeline or a set of shaders. Codes are interned: they never change, and they
+ * outlive the objects that they describe, so an entry needs only a pointer. */
+#ifndef LAYER_CODE_H
+#define LAYER_CODE_H
+
+#include "layer/spirv.h"
+#include "layer/tables.h"
+
+/* Sources of a name, best first. The program's symbols rank between the file and the function. */
+enum name_source {
+    NAME_PIPELINE,
+    NAME_SHADER,
+    NAME_FILE,
+    NAME_FUNCTION,
+    NAME_SOURCES
+};
+
+/* Interned by its bytes, so it has no padding. */
+struct code {
+    const struct gs_text *names[NAME_SOURCES]; /* null where a source says nothing */
+    const struct gs_text *variant, *hash_text, *hash_name;
+    const struct gs_text *stage; /* of the leading shader: the one that says most about the work */
+    uint64_t hash;               /* a sum over the shaders, so that their order and grouping do not matter */
+    struct spirv_key keys[2];    /* of the two leading shaders */
+    uint32_t group_size[3];
+    uint16_t leads_groups; /* the group size is a task shader's */
+    uint16_t rank;         /* of the leading shader; higher leads. 0 for no shader at all */
+};
+
+/* One shader as a pipeline uses it. */
+struct shader_use {
+    const struct spirv *spirv;
+    VkShaderStageFlagBits stage;
+    const char *entry_point;
+    const VkSpecializationInfo *specialization;
+    const struct gs_text *debug_name;
+};
+
+struct code code_of_shader(const struct shader_use *use);
+/* Adds a shader's or a library's code to a pipeline's, which starts zeroed. */
+void code_add(struct code *code, const struct code *part);
+/* NULL when out of memory. */
+const struct code *code_intern(const struct code *code);
+
+/* The name itself, or NULL if it says nothing, like "main" and "fragment". */
+const struct gs_text *code_telling_name(const struct gs_text *name);
+
+/* The best name that needs no search of the program's symbols. */
+const struct gs_text *code_name_at_hand(const struct code *code);
+
+struct code_name {
+    const struct gs_text *text;
+    bool unnamed; /* only a stage and a hash */
+};
+
+/* For the worker, since it may search the program's symbols. */
+struct code_name code_name(const struct code *code);
+
+#endif

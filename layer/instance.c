@@ -1,0 +1,197 @@
+/* Instances, and what the layer adds to physical device queries. */
+#include "layer/instance.h"
+
+#include <stdlib.h>
+
+#include "config/settings.h"
+#include "core/handle_map.h"
+#include "layer/chain.h"
+
+static struct gs_handle_map instances = GS_HANDLE_MAP_INIT;
+
+struct instance *instance_find(const void *handle)
+{
+    return gs_handle_map_get(&instances, dispatch_key(handle));
+}
+
+void functions_load(void *table, const struct next_function *list, size_t count,
+                    PFN_vkVoidFunction (*resolve)(const void *context, const char *name), const void *context)
+{
+    for (size_t i = 0; i < count; i++) {
+        PFN_vkVoidFunction function;
+        memcpy(&function, (char *)table + list[i].offset, sizeof function);
+        if (!function)
+            function = resolve(context, list[i].name);
+        memcpy((char *)table + list[i].offset, &function, sizeof function);
+    }
+}
+
+bool names_include(const char *const *names, uint32_t count, const char *name)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(names[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static PFN_vkVoidFunction resolve(const void *context, const char *name)
+{
+    const struct instance *instance = context;
+    return instance->next_proc_addr(instance->handle, name);
+}
+
+static VkResult create_next(struct instance *instance, const VkInstanceCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+    static const char properties2[] = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+    VkLayerInstanceCreateInfo *loader = chain_find_loader_info(
+        info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
+    VkLayerInstanceLink *link = loader->u.pLayerInfo;
+    instance->next_proc_addr = link->pfnNextGetInstanceProcAddr;
+    instance->next_physical_proc_addr = link->pfnNextGetPhysicalDeviceProcAddr;
+    PFN_vkCreateInstance create = (PFN_vkCreateInstance)instance->next_proc_addr(NULL, "vkCreateInstance");
+
+    uint32_t count = info->enabledExtensionCount;
+    instance->has_properties2 = instance->api_version >= VK_API_VERSION_1_1 ||
+                                names_include(info->ppEnabledExtensionNames, count, properties2);
+    struct scratch scratch = {0};
+    const char **names = NULL;
+    if (instance->profiled && !instance->has_properties2)
+        names = scratch_copy(&scratch, info->ppEnabledExtensionNames, count * sizeof *names,
+                             (count + 1) * sizeof *names);
+    VkResult result = VK_ERROR_EXTENSION_NOT_PRESENT;
+    if (names) {
+        VkInstanceCreateInfo extended = *info;
+        names[extended.enabledExtensionCount++] = properties2;
+        extended.ppEnabledExtensionNames = names;
+        loader->u.pLayerInfo = link->pNext;
+        result = create(&extended, allocator, handle);
+        instance->has_properties2 = result == VK_SUCCESS;
+    }
+    scratch_free(&scratch);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
+        loader->u.pLayerInfo = link->pNext;
+        result = create(info, allocator, handle);
+    }
+    return result;
+}
+
+VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                             VkInstance *handle)
+{
+    struct instance *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    /* Newer loaders load a layer that is asked for by name even when its disable variable is set. */
+    instance->profiled = !gs_disable_requested();
+    instance->api_version = VK_API_VERSION_1_0;
+    if (info->pApplicationInfo) {
+        instance->api_version = GS_MAX(info->pApplicationInfo->apiVersion, VK_API_VERSION_1_0);
+        instance->application = gs_intern_name(info->pApplicationInfo->pApplicationName);
+        instance->engine = gs_intern_name(info->pApplicationInfo->pEngineName);
+    }
+    VkResult result = create_next(instance, info, allocator, handle);
+    if (result == VK_SUCCESS) {
+        instance->handle = *handle;
+        functions_load(&instance->vk, instance_function_list, instance_function_list_count, resolve,
+                       instance);
+        /* Unlike device functions, an extension's name may resolve without the extension. */
+        if (instance->api_version >= VK_API_VERSION_1_1) {
+            instance->vk.GetPhysicalDeviceFeatures2 =
+                (PFN_vkGetPhysicalDeviceFeatures2)resolve(instance, "vkGetPhysicalDeviceFeatures2");
+            instance->vk.GetPhysicalDeviceProperties2 =
+                (PFN_vkGetPhysicalDeviceProperties2)resolve(instance, "vkGetPhysicalDeviceProperties2");
+        }
+        if (gs_handle_map_put(&instances, dispatch_key(*handle), instance))
+            return result;
+        instance->vk.DestroyInstance(*handle, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free(instance);
+    return result;
+}
+
+void hook_DestroyInstance(VkInstance instance, const VkAllocationCallbacks *pAllocator)
+{
+    struct instance *state = instance ? gs_handle_map_remove(&instances, dispatch_key(instance)) : NULL;
+    if (state)
+        state->vk.DestroyInstance(instance, pAllocator);
+    free(state);
+}
+
+VkResult instance_list_extensions(const struct instance *instance, VkPhysicalDevice physical,
+                                  struct gs_buffer *list)
+{
+    uint32_t count = 0;
+    VkResult result = instance->vk.EnumerateDeviceExtensionProperties(physical, NULL, &count, NULL);
+    if (result != VK_SUCCESS)
+        return result;
+    void *room = gs_buffer_reserve(list, count * sizeof(VkExtensionProperties));
+    if (!room)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    result = instance->vk.EnumerateDeviceExtensionProperties(physical, NULL, &count, room);
+    if (result >= 0)
+        list->length += count * sizeof(VkExtensionProperties);
+    return result;
+}
+
+bool extensions_include(const struct gs_buffer *list, const char *name)
+{
+    GS_EACH (extension, list, const VkExtensionProperties) {
+        if (strcmp(extension->extensionName, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Programs that name things with debug markers do so only where a tool offers the extension. */
+VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physicalDevice, const char *pLayerName,
+                                                 uint32_t *pPropertyCount, VkExtensionProperties *pProperties)
+{
+    static const VkExtensionProperties marker = {VK_EXT_DEBUG_MARKER_EXTENSION_NAME,
+                                                 VK_EXT_DEBUG_MARKER_SPEC_VERSION};
+    const struct instance *instance = instance_find(physicalDevice);
+    struct gs_buffer list = {0};
+    VkResult result = VK_INCOMPLETE;
+    if (!pLayerName || !*pLayerName)
+        result = instance_list_extensions(instance, physicalDevice, &list);
+    if (result != VK_SUCCESS || extensions_include(&list, marker.extensionName) ||
+        !gs_buffer_append(&list, &marker, sizeof marker)) {
+        gs_buffer_free(&list);
+        return instance->vk.EnumerateDeviceExtensionProperties(physicalDevice, pLayerName, pPropertyCount,
+                                                               pProperties);
+    }
+    uint32_t count = (uint32_t)GS_ITEM_COUNT(&list, VkExtensionProperties);
+    *pPropertyCount = pProperties ? GS_MIN(*pPropertyCount, count) : count;
+    if (pProperties)
+        memcpy(pProperties, list.bytes, *pPropertyCount * sizeof marker);
+    gs_buffer_free(&list);
+    return *pPropertyCount < count ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+VkResult hook_GetPhysicalDeviceToolProperties(VkPhysicalDevice physicalDevice, uint32_t *pToolCount,
+                                              VkPhysicalDeviceToolProperties *pToolProperties)
+{
+    uint32_t room = pToolProperties ? *pToolCount : UINT32_MAX;
+    VkResult result = instance_find(physicalDevice)
+                          ->vk.GetPhysicalDeviceToolProperties(physicalDevice, pToolCount, pToolProperties);
+    if (result != VK_SUCCESS)
+        return result;
+    if (*pToolCount >= room)
+        return VK_INCOMPLETE;
+    if (pToolProperties) {
+        VkPhysicalDeviceToolProperties *tool = &pToolProperties[*pToolCount];
+        *tool = (VkPhysicalDeviceToolProperties){
+            .sType = tool->sType,
+            .pNext = tool->pNext,
+            .name = "gpustamp",
+            .version = GPUSTAMP_VERSION,
+            .purposes = VK_TOOL_PURPOSE_PROFILING_BIT | VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT,
+            .description = "Times every dispatch, draw and transfer",
+            .layer = LAYER_NAME,
+        };
+    }
+    ++*pToolCount;
+    return VK_SUCCESS;
+}

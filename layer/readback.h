@@ -1,0 +1,72 @@
+/* Getting a recording's timestamps to the host, once for each execution. */
+#ifndef LAYER_READBACK_H
+#define LAYER_READBACK_H
+
+#include "layer/recording.h"
+
+/* What an overwritten or uncopied stamp reads as. */
+#define NO_TICKS UINT64_MAX
+
+/* One run of a primary command buffer. */
+struct execution {
+    struct execution *next;
+    struct recording *recording; /* holds a reference */
+    uint64_t submit, submit_ns, frame;
+    uint32_t tid;
+    bool bracketed; /* its two ticks are from before and after the buffer */
+
+    /* Under the recording's lock until `readback` is null; then the outcome is final. */
+    struct readback *readback;
+    uint64_t *ticks; /* by stamp number; null if there are none */
+    uint64_t seen_ns;
+    enum reason failure;
+
+    uint32_t labels_length;
+    char labels[]; /* the queue's, at submission */
+};
+
+/* A destination for one execution's timestamps, and the means to know that they have arrived. */
+struct readback {
+    struct execution *user;
+    VkEvent event;
+    struct range_list words, queries;
+    struct gs_buffer places; /* for each span, unless this is the recording's own */
+    struct span bracket;     /* has a range if this one stamps around the buffer */
+    VkCommandBuffer before, after;
+    const struct queue *queue; /* the one that `before` and `after` run on */
+    struct readback *next, *next_idle;
+};
+
+/* While recording a primary, outside any render pass: copies and resets all queries written so far. */
+void readback_settle(struct recording *recording, VkCommandBuffer handle);
+/* Adds the commands that end a primary, if it can read itself back. */
+void readback_end_primary(struct recording *recording, VkCommandBuffer handle);
+
+/* The command buffers to submit around an execution. Null ones are not needed. */
+struct surroundings {
+    VkCommandBuffer reset;  /* at the start of the batch */
+    VkCommandBuffer before; /* directly before */
+    VkCommandBuffer after;  /* at the first point after it that is outside a suspended pass */
+};
+
+/* Readies a recording for submission. Without an execution, its results are discarded. */
+struct surroundings readback_prepare(struct recording *recording, const struct queue *queue,
+                                     struct execution *execution);
+/* After a submission that held `reset`. */
+void readback_mark_clean(struct recording *recording);
+/* After one that needed `after` and could not have it. */
+void readback_mark_dirty(struct recording *recording);
+
+/* Collects the ticks if the device has finished, and returns whether the outcome is final. */
+bool readback_poll(struct execution *execution);
+/* Makes the outcome final without the driver. Returns false if that meant giving up on the ticks. */
+bool readback_give_up(struct execution *execution);
+/* Makes the outcome final. The caller holds the recording's lock, and the execution takes over the ticks. */
+void readback_finish_locked(struct execution *execution, uint64_t *ticks, enum reason failure);
+
+/* For recording.c: lets go of all but the recording's own readback, and empties that. */
+void readbacks_empty(struct recording *recording);
+void readback_release(struct family *family, struct readback *readback);
+void readbacks_free_spares(struct family *family);
+
+#endif

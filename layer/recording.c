@@ -1,0 +1,109 @@
+#include "layer/recording.h"
+
+#include <stdlib.h>
+
+#include "core/hash_table.h"
+#include "layer/readback.h"
+
+#define SHELF_BYTES ((size_t)1 << 20)
+
+static size_t held_bytes(const struct recording *recording)
+{
+    return sizeof *recording + recording->entries.capacity + recording->spans.capacity +
+           recording->labels.capacity;
+}
+
+struct recording *recording_create(struct family *family, struct shelf *shelf)
+{
+    pthread_mutex_lock(&shelf->lock);
+    struct recording *recording = shelf->recordings;
+    if (recording) {
+        shelf->recordings = recording->next;
+        shelf->bytes -= held_bytes(recording);
+    }
+    pthread_mutex_unlock(&shelf->lock);
+    if (!recording) {
+        recording = malloc(sizeof *recording);
+        if (!recording)
+            return NULL;
+        *recording = (struct recording){.family = family, .shelf = shelf, .lock = PTHREAD_MUTEX_INITIALIZER};
+    }
+    recording->references = 1;
+    return recording;
+}
+
+/* One large recording must not make every later one hold as much. */
+static struct gs_buffer emptied(struct gs_buffer buffer)
+{
+    if (buffer.capacity > 1024 && buffer.length < buffer.capacity / 8)
+        gs_buffer_free(&buffer);
+    gs_buffer_clear(&buffer);
+    return buffer;
+}
+
+/* Keeps what the last recording used, as the next one is likely to be alike. */
+static void empty(struct recording *recording)
+{
+    slots_rewind(&recording->family->queries, &recording->held);
+    readbacks_empty(recording);
+    gs_id_map_free(&recording->reused);
+    *recording = (struct recording){
+        .family = recording->family,
+        .shelf = recording->shelf,
+        .entries = emptied(recording->entries),
+        .spans = emptied(recording->spans),
+        .labels = emptied(recording->labels),
+        .held = recording->held,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .own = recording->own,
+    };
+}
+
+static void destroy(struct recording *recording)
+{
+    slots_release(&recording->family->queries, &recording->held);
+    readback_release(recording->family, recording->own);
+    gs_buffer_free(&recording->entries);
+    gs_buffer_free(&recording->spans);
+    gs_buffer_free(&recording->labels);
+    free(recording);
+}
+
+void recording_release(struct recording *recording)
+{
+    if (!recording || --recording->references)
+        return;
+    empty(recording);
+    struct shelf *shelf = recording->shelf;
+    pthread_mutex_lock(&shelf->lock);
+    bool kept = shelf->bytes < SHELF_BYTES;
+    if (kept) {
+        shelf->bytes += held_bytes(recording);
+        LL_PREPEND(shelf->recordings, recording);
+    }
+    pthread_mutex_unlock(&shelf->lock);
+    if (!kept)
+        destroy(recording);
+}
+
+void recordings_free_spares(struct family *family)
+{
+    for (size_t i = 0; i < GS_COUNT(family->shelves); i++) {
+        struct recording *recording, *next;
+        LL_FOREACH_SAFE (family->shelves[i].recordings, recording, next)
+            destroy(recording);
+    }
+}
+
+bool recording_open_span(struct recording *recording, uint32_t views)
+{
+    struct range_list *held = &recording->held;
+    recording->span_open = false;
+    if (!slots_reserve(&recording->family->queries, held, views))
+        return false;
+    struct span span = {held->current, held->current->first + held->used, 0, views,
+                        .stamp = recording->stamps};
+    recording->may_be_dirty |= !held->current->clean;
+    recording->span_open = gs_buffer_append(&recording->spans, &span, sizeof span);
+    return recording->span_open;
+}

@@ -1,0 +1,114 @@
+/* What one vkBeginCommandBuffer to vkEndCommandBuffer recorded: a flat list of entries, and the queries that
+ * they refer to. Secondaries are copied into it, so it refers to no other recording. It outlives its command
+ * buffer for as long as an execution needs it. */
+#ifndef LAYER_RECORDING_H
+#define LAYER_RECORDING_H
+
+#include "core/buffer.h"
+#include "core/id_map.h"
+#include "layer/family.h"
+
+/* Stamps are numbered through the recording in the order of their spans. */
+#define NO_STAMP UINT32_MAX
+
+enum entry_type {
+    ENTRY_COMMAND,    /* `call` indexes timed_calls */
+    ENTRY_CONTAINER,  /* `call` is an enum container */
+    ENTRY_PUSH_LABEL, /* `value` is an offset in the recording's labels, `size[0]` a length */
+    ENTRY_POP_LABEL,
+    /* These say where the entries that follow were recorded. */
+    ENTRY_COMMAND_BUFFER,
+    ENTRY_PASS, /* `value` is the render pass, `size[0]` the subpass, and GS_HAS_SUBPASS says if there is one
+                 */
+    ENTRY_FRAMEBUFFER,
+};
+
+enum container {
+    CONTAINER_RENDER_PASS,
+    CONTAINER_RENDER_PASS2,
+    CONTAINER_RENDERING,
+    CONTAINER_SECONDARY,
+    CONTAINER_PRIMARY
+};
+
+struct entry {
+    union {
+        const struct code *code;    /* commands without GS_HAS_BYTES; may be null */
+        const struct gs_text *name; /* containers; may be null */
+        uint64_t value;
+    };
+    uint32_t size[3];
+    uint32_t start, end; /* stamps */
+    unsigned call : 8, flags : 8, type : 3, kind : 4, reason : 4;
+    unsigned extra_views : 5;
+};
+_Static_assert(sizeof(struct entry) == 32, "entries are half a cache line");
+_Static_assert(REASON_COUNT <= 16 && GS_KIND_COUNT <= 16, "reasons and kinds fit their bits");
+
+/* A word of mapped memory. */
+struct place {
+    const struct slab *slab;
+    uint32_t word;
+};
+
+/* Consecutive queries. A multiview stamp takes one for each view. */
+struct span {
+    struct range *range;
+    uint32_t first, count, views;
+    uint32_t stamp;      /* the number of the first */
+    bool overwritten;    /* by a later run of the same secondary, with no copy in between */
+    struct place copied; /* where the command buffer itself copies them; no slab if it does not */
+};
+
+struct recording {
+    struct family *family;
+    struct shelf *shelf;
+    atomic_uint references;
+    struct recording *next; /* on the shelf */
+
+    struct gs_buffer entries, spans, labels;
+    uint32_t stamps, records;
+    uint32_t lost; /* commands that there was no memory to note */
+    enum reason untimed;
+    bool simultaneous;
+    bool has_passes, starts_resuming, ends_suspended;
+    bool has_untimed, has_timed; /* commands, so far in the current render pass or, outside one, at all */
+    bool may_be_dirty;
+
+    struct range_list held;  /* its own queries */
+    bool span_open;          /* the last span ends where `held` is used up to, and can grow */
+    size_t settled_spans;    /* already copied and reset by commands in the buffer */
+    struct gs_id_map reused; /* live spans of simultaneous-use secondaries, by their first query */
+
+    pthread_mutex_t lock;          /* for the rest, and for its executions' state */
+    struct readback *own;          /* for the copies inside the buffer */
+    bool reads_itself;             /* the buffer's end copies everything and sets own's event */
+    struct readback *added, *idle; /* for submissions: all of them, and those not in use */
+    struct readback *resetter;
+    uint64_t runs; /* submissions so far, on a family that is read on the host */
+};
+
+/* An empty recording with one reference; NULL when out of memory. */
+struct recording *recording_create(struct family *family, struct shelf *shelf);
+/* From any thread; accepts null. The last release is the program's promise that the buffer is not pending. */
+void recording_release(struct recording *recording);
+void recordings_free_spares(struct family *family);
+
+/* Zeroed but for its type. Valid until the next entry is added; NULL when out of memory. */
+static inline struct entry *recording_add(struct recording *recording, enum entry_type type)
+{
+    struct entry *entry = gs_buffer_push(&recording->entries, sizeof *entry);
+    if (entry)
+        *entry = (struct entry){.type = type & 7};
+    return entry;
+}
+
+static inline struct span *recording_last_span(const struct recording *recording)
+{
+    return GS_ITEMS(&recording->spans, struct span) + GS_ITEM_COUNT(&recording->spans, struct span) - 1;
+}
+
+/* Makes the last span one that has room for a stamp of `views` queries. False when out of memory. */
+bool recording_open_span(struct recording *recording, uint32_t views);
+
+#endif

@@ -1,0 +1,153 @@
+/* vkCmdExecuteCommands. A secondary only writes timestamps; whichever primary runs it copies and resets them.
+ */
+#include "layer/readback.h"
+#include "layer/stamps.h"
+
+static uint64_t span_key(const struct span *span)
+{
+    return gs_hash((uint64_t[]){(uintptr_t)span->range, span->first}, 2 * sizeof(uint64_t));
+}
+
+/* The span of an earlier run that holds the same queries and has not been reset since. */
+static struct span *earlier_run(struct recording *recording, const struct span *span)
+{
+    const uint64_t *number = span->overwritten ? NULL : gs_id_map_at(&recording->reused, span_key(span));
+    if (!number || *number <= recording->settled_spans)
+        return NULL;
+    return GS_ITEMS(&recording->spans, struct span) + *number - 1;
+}
+
+static bool repeats(struct recording *recording, const struct recording *child)
+{
+    GS_EACH (span, &child->spans, const struct span) {
+        if (child->simultaneous && earlier_run(recording, span))
+            return true;
+    }
+    return false;
+}
+
+/* A secondary that can repeat has stamps only if it starts outside any render pass, so these commands are
+ * legal here. Another secondary has nowhere to copy to: its memory would be shared by all its executions. */
+static void make_room(struct command_buffer *buffer, const struct recording *child)
+{
+    if (!buffer->secondary) {
+        readback_settle(buffer->recording, buffer->handle);
+        return;
+    }
+    GS_EACH (span, &child->spans, const struct span) {
+        struct span *earlier = earlier_run(buffer->recording, span);
+        if (earlier) {
+            earlier->overwritten = true;
+            buffer->vk->CmdResetQueryPool(buffer->handle, earlier->range->slab->pool, earlier->first,
+                                          earlier->count);
+        }
+    }
+}
+
+static void adopt_spans(struct recording *recording, const struct recording *child)
+{
+    GS_EACH (span, &child->spans, const struct span) {
+        struct span copy = *span;
+        copy.stamp += recording->stamps;
+        gs_buffer_append(&recording->spans, &copy, sizeof copy);
+        uint64_t *number = child->simultaneous && !span->overwritten
+                               ? gs_id_map_at(&recording->reused, span_key(span))
+                               : NULL;
+        if (number)
+            *number = GS_ITEM_COUNT(&recording->spans, struct span);
+    }
+    recording->span_open = false;
+    recording->stamps += child->stamps;
+    recording->may_be_dirty |= child->may_be_dirty;
+}
+
+static void adopt_entries(struct recording *recording, const struct recording *child)
+{
+    struct entry *entries = gs_buffer_push(&recording->entries, child->entries.length);
+    GS_EACH (entry, &child->entries, const struct entry) {
+        struct entry *copy = entries++;
+        *copy = *entry;
+        if (copy->type == ENTRY_PUSH_LABEL) {
+            copy->value += recording->labels.length;
+        } else if (copy->type <= ENTRY_CONTAINER && !copy->reason) {
+            copy->start += recording->stamps;
+            copy->end += recording->stamps;
+        }
+    }
+    gs_buffer_append(&recording->labels, child->labels.bytes, child->labels.length);
+    recording->records += child->records;
+}
+
+static void adopt(struct recording *recording, const struct recording *child)
+{
+    recording->lost += child->lost;
+    recording->has_timed |= child->has_timed;
+    recording->has_untimed |= child->has_untimed;
+    if (child->has_passes) {
+        recording->starts_resuming |= !recording->has_passes && child->starts_resuming;
+        recording->has_passes = true;
+        recording->ends_suspended = child->ends_suspended;
+    }
+    if (!gs_buffer_reserve(&recording->spans, child->spans.length)) {
+        /* Nothing will reset its queries, so the next to use them must. */
+        GS_EACH (span, &child->spans, const struct span)
+            span->range->clean = false;
+        recording->lost += child->records;
+        return;
+    }
+    if (gs_buffer_reserve(&recording->entries, child->entries.length) &&
+        gs_buffer_reserve(&recording->labels, child->labels.length))
+        adopt_entries(recording, child);
+    else
+        recording->lost += child->records;
+    adopt_spans(recording, child);
+}
+
+/* Whether stamps around the secondary can give the time that its own commands cannot. */
+static bool needs_bracket(const struct command_buffer *buffer, const struct recording *child)
+{
+    return child->untimed && child->has_untimed && !child->starts_resuming && !child->ends_suspended &&
+           !buffer->untimed && !buffer->pass.stamps_banned;
+}
+
+static void execute_bracketed(struct command_buffer *buffer, VkCommandBuffer handle,
+                              const struct recording *child)
+{
+    struct entry *entry = stamps_add_container(buffer, CONTAINER_SECONDARY);
+    if (entry) {
+        entry->flags = GS_STANDS_IN;
+        entry->start = stamps_write(buffer);
+    }
+    buffer->vk->CmdExecuteCommands(buffer->handle, 1, &handle);
+    if (entry)
+        stamps_end_command(buffer, entry);
+    adopt(buffer->recording, child);
+}
+
+void hook_CmdExecuteCommands(VkCommandBuffer commandBuffer, uint32_t commandBufferCount,
+                             const VkCommandBuffer *pCommandBuffers)
+{
+    struct command_buffer *buffer = command_buffer_find(commandBuffer);
+    uint32_t forwarded = 0;
+    for (uint32_t i = 0; buffer->recording && i < commandBufferCount; i++) {
+        const struct recording *child = command_buffer_find(pCommandBuffers[i])->recording;
+        if (!child)
+            continue;
+        bool repeat = repeats(buffer->recording, child), bracket = needs_bracket(buffer, child);
+        if ((repeat || bracket) && forwarded < i) {
+            buffer->vk->CmdExecuteCommands(commandBuffer, i - forwarded, pCommandBuffers + forwarded);
+            forwarded = i;
+        }
+        if (repeat)
+            make_room(buffer, child);
+        if (bracket)
+            execute_bracketed(buffer, pCommandBuffers[forwarded++], child);
+        else
+            adopt(buffer->recording, child);
+        stamps_note(buffer, ENTRY_COMMAND_BUFFER, HANDLE_KEY(commandBuffer));
+    }
+    if (forwarded < commandBufferCount || !commandBufferCount)
+        buffer->vk->CmdExecuteCommands(commandBuffer, commandBufferCount - forwarded,
+                                       pCommandBuffers + forwarded);
+    stamps_separate(buffer);
+}

@@ -1,0 +1,315 @@
+#include "layer/spirv.h"
+
+#include <stdlib.h>
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+#include <spirv/unified1/spirv.h>
+
+#define HEADER_WORDS 5
+#define BOUND_WORD 3
+/* The universal limit of the SPIR-V specification. */
+#define MAX_BOUND 4194304
+
+/* Instructions are given by the index of their first word; 0 is none. */
+struct id_facts {
+    uint32_t definition, name;
+    uint32_t constant_id_plus_one;
+    uint32_t function_words;
+};
+
+struct parser {
+    const uint32_t *words;
+    uint32_t count, bound;
+    struct id_facts *ids;
+    uint32_t source_file, group_size, debug_set, function; /* ids */
+    struct spirv *spirv;
+};
+
+static uint32_t length_at(const uint32_t *words, size_t count, size_t at)
+{
+    uint32_t length = at < count ? words[at] >> SpvWordCountShift : 0;
+    return length <= count - at ? length : 0;
+}
+
+#define EACH_INSTRUCTION(at, parser, from)                                                         \
+    for (uint32_t at = from, length_; (length_ = length_at((parser)->words, (parser)->count, at)); \
+         at += length_)
+
+size_t spirv_body_start(const uint32_t *words, size_t count)
+{
+    if (count < HEADER_WORDS || words[0] != SpvMagicNumber)
+        return 0;
+    for (size_t at = HEADER_WORDS, length; (length = length_at(words, count, at)); at += length) {
+        if ((words[at] & SpvOpCodeMask) == SpvOpFunction)
+            return at;
+    }
+    return 0;
+}
+
+static uint32_t opcode(const struct parser *parser, uint32_t at)
+{
+    return at ? parser->words[at] & SpvOpCodeMask : SpvOpNop;
+}
+
+/* 0 beyond the instruction's end. */
+static uint32_t operand(const struct parser *parser, uint32_t at, uint32_t index)
+{
+    return at && index < parser->words[at] >> SpvWordCountShift ? parser->words[at + index] : 0;
+}
+
+/* Ids out of bounds share the facts of 0, which is no id. */
+static struct id_facts *facts(const struct parser *parser, uint32_t id)
+{
+    parser->ids[0] = (struct id_facts){0};
+    return &parser->ids[id < parser->bound ? id : 0];
+}
+
+static struct gs_text string_operand(const struct parser *parser, uint32_t at, uint32_t index)
+{
+    uint32_t length = at ? parser->words[at] >> SpvWordCountShift : 0;
+    if (index >= length)
+        return (struct gs_text){.bytes = ""};
+    const char *bytes = (const char *)&parser->words[at + index];
+    return (struct gs_text){
+        bytes, (uint32_t)strnlen(bytes, GS_MIN((size_t)(length - index) * 4, GS_NAME_LIMIT)), false, 0};
+}
+
+static const struct gs_text *intern(struct gs_text text)
+{
+    return text.length ? gs_intern(text.bytes, text.length) : NULL;
+}
+
+/* glslang appends a function's parameter types to its name. */
+static struct gs_text name_of(const struct parser *parser, uint32_t id)
+{
+    struct gs_text name = string_operand(parser, facts(parser, id)->name, 2);
+    const char *bracket = memchr(name.bytes, '(', name.length);
+    name.length = bracket ? (uint32_t)(bracket - name.bytes) : name.length;
+    return name;
+}
+
+static const struct gs_text *file_name(const struct parser *parser, uint32_t id)
+{
+    uint32_t at = facts(parser, id)->definition;
+    struct gs_text path = string_operand(parser, opcode(parser, at) == SpvOpString ? at : 0, 2);
+    uint32_t start = path.length;
+    while (start && path.bytes[start - 1] != '/' && path.bytes[start - 1] != '\\')
+        start--;
+    return intern((struct gs_text){.bytes = path.bytes + start, .length = path.length - start});
+}
+
+static void note_decoration(struct parser *parser, uint32_t at)
+{
+    uint32_t target = operand(parser, at, 1), decoration = operand(parser, at, 2),
+             value = operand(parser, at, 3);
+    if (decoration == SpvDecorationSpecId)
+        facts(parser, target)->constant_id_plus_one = value + 1;
+    else if (decoration == SpvDecorationBuiltIn && value == SpvBuiltInWorkgroupSize)
+        parser->group_size = target;
+}
+
+static void note_source(struct parser *parser, uint32_t file)
+{
+    if (!parser->source_file)
+        parser->source_file = file;
+}
+
+/* The compilation unit names the main file; other sources are included ones. */
+static void note_debug_info(struct parser *parser, uint32_t at)
+{
+    facts(parser, operand(parser, at, 2))->definition = at;
+    if (operand(parser, at, 4) == NonSemanticShaderDebugInfo100DebugCompilationUnit)
+        note_source(parser, operand(parser, facts(parser, operand(parser, at, 7))->definition, 5));
+}
+
+static void note(struct parser *parser, uint32_t at)
+{
+    static const char debug_set[] = "NonSemantic.Shader.DebugInfo.100";
+    switch (opcode(parser, at)) {
+    case SpvOpExtInstImport:
+        if (string_operand(parser, at, 2).length == strlen(debug_set) &&
+            memcmp(string_operand(parser, at, 2).bytes, debug_set, strlen(debug_set)) == 0)
+            parser->debug_set = operand(parser, at, 1);
+        break;
+    case SpvOpExtInst:
+        if (parser->debug_set && operand(parser, at, 3) == parser->debug_set)
+            note_debug_info(parser, at);
+        break;
+    case SpvOpSource:
+        note_source(parser, operand(parser, at, 3));
+        break;
+    case SpvOpLine:
+        note_source(parser, operand(parser, at, 1));
+        break;
+    case SpvOpName:
+        facts(parser, operand(parser, at, 1))->name = at;
+        break;
+    case SpvOpDecorate:
+        note_decoration(parser, at);
+        break;
+    case SpvOpString:
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+        facts(parser, operand(parser, at, 1))->definition = at;
+        break;
+    case SpvOpFunction:
+        parser->function = operand(parser, at, 2);
+        /* fall through */
+    case SpvOpConstant:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstant:
+    case SpvOpSpecConstantTrue:
+    case SpvOpSpecConstantFalse:
+    case SpvOpSpecConstantComposite:
+        facts(parser, operand(parser, at, 2))->definition = at;
+        break;
+    case SpvOpFunctionEnd:
+        facts(parser, parser->function)->function_words = at - facts(parser, parser->function)->definition;
+        break;
+    default:
+        break;
+    }
+}
+
+/* A size that is computed from constants stays unknown. */
+static struct spirv_size size_from(const struct parser *parser, uint32_t id)
+{
+    uint32_t at = facts(parser, id)->definition;
+    bool scalar = opcode(parser, at) == SpvOpConstant || opcode(parser, at) == SpvOpSpecConstant;
+    return (struct spirv_size){scalar ? operand(parser, at, 3) : 0,
+                               facts(parser, id)->constant_id_plus_one - 1};
+}
+
+static const struct gs_text *largest_callee(const struct parser *parser, uint32_t function)
+{
+    uint32_t start = facts(parser, function)->definition, best = 0, best_words = 0;
+    uint32_t end = start + facts(parser, function)->function_words;
+    EACH_INSTRUCTION(at, parser, start ? start : parser->count)
+    {
+        if (at >= end)
+            break;
+        uint32_t callee = opcode(parser, at) == SpvOpFunctionCall ? operand(parser, at, 3) : 0;
+        if (callee && facts(parser, callee)->function_words > best_words && name_of(parser, callee).length) {
+            best = callee;
+            best_words = facts(parser, callee)->function_words;
+        }
+    }
+    return intern(name_of(parser, best));
+}
+
+static void add_entry_point(struct parser *parser, uint32_t at)
+{
+    struct spirv_entry_point entry = {
+        .model = operand(parser, at, 1),
+        .id = operand(parser, at, 2),
+        .name = intern(string_operand(parser, at, 3)),
+        .helper = largest_callee(parser, operand(parser, at, 2)),
+    };
+    /* The built-in, where there is one, overrides any execution mode. */
+    uint32_t composite = facts(parser, parser->group_size)->definition;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        entry.group_size[axis] = size_from(parser, operand(parser, composite, 3 + axis));
+    gs_buffer_append(&parser->spirv->entry_points, &entry, sizeof entry);
+}
+
+static void apply_mode(struct parser *parser, uint32_t at)
+{
+    uint32_t mode = operand(parser, at, 2);
+    if (parser->group_size || (mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId))
+        return;
+    GS_EACH (entry, &parser->spirv->entry_points, struct spirv_entry_point) {
+        for (uint32_t axis = 0; entry->id == operand(parser, at, 1) && axis < 3; axis++) {
+            uint32_t value = operand(parser, at, 3 + axis);
+            entry->group_size[axis] = mode == SpvExecutionModeLocalSize
+                                          ? (struct spirv_size){value, SPIRV_NOT_SPECIALIZED}
+                                          : size_from(parser, value);
+        }
+    }
+}
+
+static void add_constant(struct parser *parser, uint32_t at)
+{
+    uint32_t id = operand(parser, at, 2), type = facts(parser, operand(parser, at, 1))->definition;
+    struct spirv_constant constant = {facts(parser, id)->constant_id_plus_one - 1, SPIRV_UNSIGNED, NULL};
+    if (constant.constant_id == SPIRV_NOT_SPECIALIZED)
+        return;
+    if (opcode(parser, type) == SpvOpTypeFloat)
+        constant.type = SPIRV_FLOAT;
+    else if (opcode(parser, type) == SpvOpTypeInt && operand(parser, type, 3))
+        constant.type = SPIRV_SIGNED;
+    constant.name = intern(name_of(parser, id));
+    gs_buffer_append(&parser->spirv->constants, &constant, sizeof constant);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = ((const struct spirv_constant *)left)->constant_id,
+             b = ((const struct spirv_constant *)right)->constant_id;
+    return (a > b) - (a < b);
+}
+
+/* Of two constants with one id, the named one comes first. */
+static int compare_constants(const void *left, const void *right)
+{
+    int by_id = compare_ids(left, right);
+    return by_id
+               ? by_id
+               : !((const struct spirv_constant *)left)->name - !((const struct spirv_constant *)right)->name;
+}
+
+static void collect(struct parser *parser, size_t body)
+{
+    struct spirv *spirv = parser->spirv;
+    EACH_INSTRUCTION(at, parser, HEADER_WORDS)
+    {
+        uint32_t op = opcode(parser, at);
+        if (at >= body)
+            break;
+        if (op == SpvOpEntryPoint)
+            add_entry_point(parser, at);
+        else if (op == SpvOpExecutionMode || op == SpvOpExecutionModeId)
+            apply_mode(parser, at);
+        else if (op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse)
+            add_constant(parser, at);
+    }
+    if (spirv->constants.length)
+        qsort(spirv->constants.bytes, GS_ITEM_COUNT(&spirv->constants, struct spirv_constant),
+              sizeof(struct spirv_constant), compare_constants);
+    spirv->source_file = file_name(parser, parser->source_file);
+}
+
+void spirv_read(struct spirv *spirv, const uint32_t *words, size_t count)
+{
+    *spirv = (struct spirv){.key.whole_hash = gs_hash(words, count * sizeof *words)};
+    size_t body = spirv_body_start(words, count);
+    if (!body || count > UINT32_MAX)
+        return;
+    spirv->key.body_words = count - body;
+    spirv->key.body_hash = gs_hash(words + body, (count - body) * sizeof *words);
+    struct parser parser = {words, (uint32_t)count, GS_MIN(words[BOUND_WORD], MAX_BOUND), .spirv = spirv};
+    parser.ids = calloc((size_t)parser.bound + 1, sizeof *parser.ids);
+    if (!parser.ids)
+        return;
+    EACH_INSTRUCTION(at, &parser, HEADER_WORDS)
+    note(&parser, at);
+    collect(&parser, body);
+    free(parser.ids);
+}
+
+void spirv_free(struct spirv *spirv)
+{
+    gs_buffer_free(&spirv->entry_points);
+    gs_buffer_free(&spirv->constants);
+}
+
+const struct spirv_constant *spirv_find_constant(const struct spirv *spirv, uint32_t constant_id)
+{
+    const struct spirv_constant *first = GS_ITEMS(&spirv->constants, const struct spirv_constant),
+                                *found = NULL;
+    if (first)
+        found = bsearch(&(struct spirv_constant){.constant_id = constant_id}, first,
+                        GS_ITEM_COUNT(&spirv->constants, struct spirv_constant), sizeof *first, compare_ids);
+    while (found && found > first && found[-1].constant_id == constant_id)
+        found--;
+    return found;
+}
