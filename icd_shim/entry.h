@@ -44,7 +44,8 @@ bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *nex
 
 /* What the records of one queue share while they are emitted. */
 struct gs_cl_emitter {
-    struct gs_command command; /* with the API, device and queue filled in */
+    struct gs_command command;    /* with the API, device and queue filled in */
+    const struct gs_text *kernel; /* whose names the command has */
     struct gs_clock *clock;
     struct gs_order *order;
     uint64_t placed_ticks; /* where the last command that the clock placed ended */

@@ -227,6 +227,7 @@ static const cl_icd_dispatch table = {
     .clGetDeviceInfo = get_device_info,
     .clCreateContext = create_context,
     .clCreateCommandQueue = create_queue,
+    .clCreateCommandQueueWithProperties = create_queue_with_list,
     .clGetCommandQueueInfo = get_queue_info,
     .clSetCommandQueueProperty = set_queue_property,
     .clReleaseCommandQueue = queue_succeeds,

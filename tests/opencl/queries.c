@@ -198,3 +198,18 @@ void scenario_fills(const char *function)
     for (int i = 0; i < 3; i++)
         print_profiling_status(fill(cl.queue, NULL));
 }
+
+/* For the fake driver. */
+void scenario_device_queue(const char *argument)
+{
+    (void)argument;
+    struct sample_cl cl;
+    cl_int status;
+    sample_cl_init(&cl, 0);
+    const cl_queue_properties list[] = {CL_QUEUE_PROPERTIES,
+                                        CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+    cl_command_queue queue = clCreateCommandQueueWithProperties(cl.context, cl.device, list, &status);
+    SAMPLE_CHECK(status);
+    print_queue(queue);
+    fill(cl.queue, NULL);
+}

@@ -33,3 +33,8 @@ class Invisible(OpenCLCase):
     def test_a_queue_from_an_unknown_extension_is_still_recorded(self):
         run = self.fake("", "fills", "clCreateQueueFAKE")
         self.assertEqual(run.count("unmeasured"), {"the driver gave no timestamps": 3})
+
+    def test_a_queue_on_the_device_is_left_alone_and_its_children_are_reported(self):
+        run = self.fake("", "device_queue")
+        self.assertEqual([r["queue"] for r in run.records if r["type"] == "queue"], [0])
+        self.assertEqual([(r["duration_ns"], r["complete_ns"] - r["end_ns"]) for r in run.commands()], [(1000, 1000)])

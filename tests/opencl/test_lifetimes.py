@@ -7,7 +7,9 @@ from opencl_case import FAKE_DRIVER, OpenCLCase
 
 class Lifetimes(OpenCLCase):
     def test_blocked_work_is_unmeasured_at_exit_and_hides_nothing(self):
-        run = self.scenario("gated", "exit")
+        # Intel's CPU runtime aborts in its own destructors when work is still blocked.
+        status = self.scenario("gated", "exit", route=Route.BARE, status=None).returncode
+        run = self.scenario("gated", "exit", status=status)
         self.assertEqual(self.timed_names(run), {"first": 100, "second": 100})
         self.assertEqual(len(run.commands(name="blocked", unmeasured="still pending at exit")), 200)
 
