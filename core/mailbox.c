@@ -83,7 +83,8 @@ void gs_post(enum gs_type type, const void *record)
 void gs_post_host_call(const struct gs_text *api, const struct gs_text *call, const struct gs_text *name,
                        uint64_t start_ns)
 {
-    gs_post(GS_HOST, &(struct gs_host){gs_thread_id(), start_ns, gs_now_ns(), api, call, name ? name : call});
+    gs_post(GS_HOST,
+            &(struct gs_host){gs_thread_id(), start_ns, gs_now_ns(), api, call, name ? name : call, NULL});
 }
 
 bool gs_mailbox_has_losses(void)

@@ -25,7 +25,7 @@
 
 /* A call that held the program for GS_SLOW_CALL_NS or more. */
 #define GS_HOST_NUMBERS(X) X(tid) X(start_ns) X(end_ns)
-#define GS_HOST_TEXTS(X) X(api) X(call) X(name)
+#define GS_HOST_TEXTS(X) X(api) X(call) X(name) X(code_hash)
 
 /* `id` is unique, whereas pids recur and hosts share them. Adding wall_offset_ns to a time gives
  * CLOCK_REALTIME. */

@@ -1,9 +1,11 @@
 #include "core/summary.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "config/name_hints.h"
 #include "core/io.h"
 
 #define COUNT_COLUMNS 9
@@ -182,6 +184,57 @@ static bool print_devices(struct gs_buffer *out, const struct gs_stats *stats)
     return vulkan;
 }
 
+/* These GPUs run a render pass tile by tile, so the draws in it take turns. Mesa's driver for Apple's has
+ * Mesa's vendor id. */
+static bool is_tile_based(const struct gs_device *device)
+{
+    enum {
+        IMAGINATION = 0x1010,
+        APPLE = 0x106b,
+        ARM = 0x13b5,
+        BROADCOM = 0x14e4,
+        QUALCOMM = 0x5143
+    };
+    uint64_t id = device->vendor_id;
+    return id == IMAGINATION || id == APPLE || id == ARM || id == BROADCOM || id == QUALCOMM ||
+           (device->name && strncmp(device->name->bytes, "Apple ", strlen("Apple ")) == 0);
+}
+
+static void print_tile_note(struct gs_buffer *out, const struct gs_stats *stats)
+{
+    bool tiles = false, draws = false;
+    GS_EACH (device, &stats->devices, const struct gs_device)
+        tiles |= is_tile_based(device);
+    GS_EACH (row, &stats->rows, struct gs_row *)
+        draws |= (*row)->kind == GS_KIND_DRAW;
+    if (tiles && draws)
+        gs_buffer_puts(
+            out,
+            "This GPU is tile-based: trust the times of render passes, not those of the draws in them.\n");
+}
+
+static void add_name(struct gs_buffer *names, const struct gs_text *name)
+{
+    if (name)
+        gs_buffer_append(names, &name->bytes, sizeof name->bytes);
+}
+
+static void print_name_hint(struct gs_buffer *out, const struct gs_stats *stats)
+{
+    struct gs_buffer names = {0};
+    GS_EACH (program, &stats->programs, const struct gs_text *)
+        add_name(&names, *program);
+    GS_EACH (device, &stats->devices, const struct gs_device) {
+        add_name(&names, device->application);
+        add_name(&names, device->engine);
+    }
+    char *advice = gs_name_hint(GS_ITEMS(&names, const char *), GS_ITEM_COUNT(&names, const char *));
+    if (advice)
+        gs_buffer_printf(out, "Most of the time is in unnamed pipelines. %s\n", advice);
+    free(advice);
+    gs_buffer_free(&names);
+}
+
 void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struct gs_summary_options *options)
 {
     gs_stats_sort(stats);
@@ -197,6 +250,9 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
     if (vulkan)
         gs_buffer_puts(
             out, "Vulkan durations are the time each command added to its queue; no barriers were added.\n");
+    print_tile_note(out, stats);
+    if (stats->unnamed_ns > stats->total_ns / 2)
+        print_name_hint(out, stats);
     print_tallies(out, &stats->unmeasured, "unmeasured");
     print_tallies(out, &stats->lost, "lost");
     if (stats->ended_processes < stats->processes) {

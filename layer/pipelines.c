@@ -27,7 +27,11 @@ static void post_if_slow(struct device *device, const struct gs_text *call, cons
 {
     if (!gs_call_was_slow(start_ns) || !gs_source_live(&device->source))
         return;
-    gs_post_host_call(&gs_api_vulkan, call, code ? code_name_at_hand(code) : NULL, start_ns);
+    /* The program has had no chance to name the pipeline yet, so it is the hash that ties this to its
+     * commands. */
+    const struct gs_text *name = code ? code_name_at_hand(code) : NULL;
+    gs_post(GS_HOST, &(struct gs_host){gs_thread_id(), start_ns, gs_now_ns(), &gs_api_vulkan, call,
+                                       name ? name : call, code ? code->hash_text : NULL});
 }
 
 VkResult hook_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *pCreateInfo,
