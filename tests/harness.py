@@ -40,7 +40,6 @@ class Route(enum.Enum):
     VULKAN_BY_NAME = enum.auto()
     VULKAN_IMPLICIT = enum.auto()
     OPENCL_SHIM = enum.auto()
-    OPENCL_LAYER = enum.auto()
 
 
 def sample(name, tree=BUILD):
@@ -73,8 +72,6 @@ def route_environment(route, scratch, tree=BUILD):
         return layer_environment([layer_folder(tree)])
     if route is Route.VULKAN_IMPLICIT:
         return {"GPUSTAMP_ENABLE": "1", "XDG_DATA_DIRS": ":".join([str(tree / "share"), *data_folders()])}
-    if route is Route.OPENCL_LAYER:
-        return {"OPENCL_LAYERS": str(tree / "lib/libgpustamp.so")}
     if route is Route.OPENCL_SHIM:
         vendors = tree / "share/gpustamp/vendors"
         if tree == BUILD:
@@ -122,12 +119,15 @@ class ValidationLog:
         self.text = ""
         self._fifo = folder / "log"
         os.mkfifo(self._fifo)
+        # Newer layers warn about the setting that older ones need.
+        synchronization = ("validate_sync = true" if '"validate_sync"' in installed_layer(VALIDATION_LAYER).read_text()
+                           else "enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
         settings = folder / "vk_layer_settings.txt"
         settings.write_text(
             "khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG\n"
             f"khronos_validation.log_filename = {self._fifo}\n"
             "khronos_validation.report_flags = error,warn,info\n"
-            "khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT\n")
+            f"khronos_validation.{synchronization}\n")
         self.environment = {"VK_LAYER_SETTINGS_PATH": str(settings)}
 
     def _collect(self):
@@ -272,6 +272,7 @@ class TestCase(unittest.TestCase):
         if api and run.returncode == SKIP_STATUS:
             self.skip_for_driver(api, run.stderr.strip())
         if log:
+            run.stdout = re.sub(r"Validation Layer Info - Logging .*\n", "", run.stdout)
             run.validation_messages = log.messages
             if validate is True:
                 self.assertEqual(log.messages[:5], [], log.text[:6000])

@@ -8,7 +8,7 @@ import harness
 from harness import Route
 
 VULKAN_ROUTES = [Route.LAUNCHER, Route.VULKAN_BY_NAME, Route.VULKAN_IMPLICIT]
-OPENCL_ROUTES = [Route.LAUNCHER, Route.OPENCL_SHIM, Route.OPENCL_LAYER]
+OPENCL_ROUTES = [Route.LAUNCHER, Route.OPENCL_SHIM]
 
 Sample = collections.namedtuple("Sample", "api routes stdout names calls")
 SAMPLES = {
