@@ -1,0 +1,55 @@
+"""Runs the scenarios of a program built on scenario.h.
+
+Suites in other folders import it as `from vulkan.vulkan_case import VulkanCase`.
+"""
+import collections
+
+import harness
+from harness import Route
+
+KERNELS = ("first", "second", "blocked", "slow")
+
+
+class VulkanCase(harness.TestCase):
+    PROGRAM = None
+
+    def scenario(self, name, *arguments, program=None, route=Route.VULKAN_BY_NAME, validate=True, optional=False,
+                 status=0, **options):
+        """One run, above the validation layer. Other options are those of run_program.
+
+        optional  lets the scenario skip on any driver; otherwise lavapipe must run it
+        """
+        command = [harness.program(program or self.PROGRAM), name, *arguments]
+        run = self.run_program(command, route, validate=validate, status=None, api=None if optional else "vulkan",
+                               **options)
+        if run.returncode == harness.SKIP_STATUS:
+            self.skipTest(run.stderr.strip())
+        self.assert_status(run, status)
+        return run
+
+    def unnoticed(self, name, *arguments, **options):
+        """The profiled run, once it has printed what a bare one does."""
+        bare = self.scenario(name, *arguments, **options | {"route": Route.BARE, "validate": False})
+        run = self.scenario(name, *arguments, **options)
+        self.assertEqual(run.stdout, bare.stdout)
+        return run
+
+    def assert_ordered(self, records):
+        """On each queue, every record is timed, takes time, and starts once the one before has ended."""
+        ends = collections.defaultdict(int)
+        for record in records:
+            self.assertNotIn("unmeasured", record)
+            queue = record["pid"], record["queue"]
+            self.assertLessEqual(ends[queue], record["start_ns"], record)
+            self.assertLess(record["start_ns"], record["end_ns"], record)
+            ends[queue] = record["end_ns"]
+
+    def assert_counts(self, run, **counts):
+        """The shaders' own counts, which are the last line of output."""
+        self.assertEqual(run.stdout.splitlines()[-1], " ".join(str(counts.get(name, 0)) for name in KERNELS))
+
+    def assert_ran(self, run, **counts):
+        """Exactly these commands ran, by the shaders' counts and by the records, one after another."""
+        self.assert_counts(run, **counts)
+        self.assertEqual(run.names(), counts)
+        self.assert_ordered(run.commands())
