@@ -175,9 +175,8 @@ void scenario_sub_device(const char *argument)
         cl_mem buffer = sample_cl_buffer(&part, sizeof host);
         SAMPLE_CHECK(clEnqueueWriteBuffer(part.queue, buffer, CL_TRUE, 0, sizeof host, host, 0, NULL, NULL));
         SAMPLE_CHECK(clReleaseMemObject(buffer));
-        cl_device_id device = part.device;
+        /* The sub-device stays: PoCL 3.1's threads may use it after its last command has ended. */
         sample_cl_finish(&part);
-        SAMPLE_CHECK(clReleaseDevice(device));
     }
 }
 
