@@ -9,13 +9,14 @@
 #include "spin.comp.h"
 
 enum {
-    ITEMS = 4096,
+    /* Few items with long loops: a CPU overlaps short ones, which makes them cheaper per step. */
+    ITEMS = 256,
     GROUP_SIZE = 64,
 };
 
 struct load {
     const char *name;
-    uint32_t steps;
+    uint32_t vulkan_steps, opencl_steps;
     VkPipeline pipeline;
     VkCommandBuffer commands;
     cl_kernel kernel;
@@ -36,8 +37,8 @@ static void record(const struct sample_vk *vk, const struct sample_bindings *bin
     load->commands = sample_vk_begin(vk, 0);
     vkCmdBindPipeline(load->commands, VK_PIPELINE_BIND_POINT_COMPUTE, load->pipeline);
     sample_bindings_bind(bindings, load->commands, VK_PIPELINE_BIND_POINT_COMPUTE);
-    vkCmdPushConstants(load->commands, bindings->layout, VK_SHADER_STAGE_ALL, 0, sizeof(load->steps),
-                       &load->steps);
+    vkCmdPushConstants(load->commands, bindings->layout, VK_SHADER_STAGE_ALL, 0, sizeof(load->vulkan_steps),
+                       &load->vulkan_steps);
     vkCmdDispatch(load->commands, ITEMS / GROUP_SIZE, 1, 1);
     sample_vk_barrier(load->commands);
     SAMPLE_CHECK(vkEndCommandBuffer(load->commands));
@@ -63,9 +64,13 @@ static void run(const struct sample_vk *vk, const struct sample_cl *cl, const st
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
-        sample_fail("usage: bracketed ROUNDS");
-    struct load loads[] = {{.name = "light", .steps = 2000}, {.name = "heavy", .steps = 8000}};
+    if (argc != 4)
+        sample_fail("usage: bracketed ROUNDS VULKAN-STEPS OPENCL-STEPS");
+    uint32_t vulkan_steps = sample_parse_count(argv[2]), opencl_steps = sample_parse_count(argv[3]);
+    struct load loads[] = {
+        {.name = "light", .vulkan_steps = vulkan_steps, .opencl_steps = opencl_steps},
+        {.name = "heavy", .vulkan_steps = 4 * vulkan_steps, .opencl_steps = 4 * opencl_steps},
+    };
 
     struct sample_vk vk;
     sample_vk_init(&vk, &(struct sample_vk_options){.api_version = VK_API_VERSION_1_1});
@@ -80,7 +85,8 @@ int main(int argc, char **argv)
     for (uint32_t i = 0; i < SAMPLE_COUNT(loads); i++) {
         record(&vk, &bindings, &loads[i]);
         loads[i].kernel = sample_cl_kernel(program, loads[i].name, &cl_values, 1);
-        SAMPLE_CHECK(clSetKernelArg(loads[i].kernel, 1, sizeof(loads[i].steps), &loads[i].steps));
+        SAMPLE_CHECK(
+            clSetKernelArg(loads[i].kernel, 1, sizeof(loads[i].opencl_steps), &loads[i].opencl_steps));
     }
     for (uint32_t rounds = sample_parse_count(argv[1]); rounds > 0; rounds--)
         for (uint32_t i = 0; i < SAMPLE_COUNT(loads); i++)

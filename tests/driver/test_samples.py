@@ -132,10 +132,10 @@ class Validation(SampleCase):
 
 
 class Timeline(harness.TestCase):
-    ROUNDS = 12
+    ROUNDS = 60
 
-    def run_both_apis(self, route=Route.LAUNCHER, **options):
-        run = self.run_program([harness.program("bracketed"), self.ROUNDS], route, **options)
+    def run_both_apis(self, route=Route.LAUNCHER, steps=(1000, 1000), **options):
+        run = self.run_program([harness.program("bracketed"), self.ROUNDS, *steps], route, **options)
         self.assert_all_timed(run)
         self.assertEqual(run.count("api"), {"vulkan": 2 * self.ROUNDS, "opencl": 2 * self.ROUNDS})
         return run
@@ -161,14 +161,22 @@ class Timeline(harness.TestCase):
         self.assertEqual(len(run.count("device")), 2)
         self.assert_inside_brackets(run)
 
+    def shortest_ns(self, api, steps):
+        run = self.run_both_apis(steps=(steps, 1) if api == "vulkan" else (1, steps),
+                                 env={"LP_NUM_THREADS": "0", "POCL_MAX_PTHREAD_COUNT": "1"})
+        return [min(record["duration_ns"] for record in run.commands(api=api, name=name))
+                for name in ("light", "heavy")]
+
     def test_four_times_the_work_takes_about_four_times_as_long(self):
-        # One driver thread, and the shortest of several runs, keep other load on the machine out of it.
-        run = self.run_both_apis(env={"LP_NUM_THREADS": "0", "POCL_MAX_PTHREAD_COUNT": "1"})
+        # The work doubles until it dwarfs a launch. It then still fits in one scheduler slice, so on a
+        # loaded machine the shortest of many single-threaded runs is undisturbed.
         for api in "vulkan", "opencl":
             with self.subTest(api):
-                light, heavy = (min(record["duration_ns"] for record in run.commands(api=api, name=name))
-                                for name in ("light", "heavy"))
-                self.assertTrue(2.8 < heavy / light < 5.6, f"{light} ns, then {heavy} ns")
+                for power in range(9, 20):
+                    light, heavy = self.shortest_ns(api, 2 ** power)
+                    if heavy > 700_000:
+                        break
+                self.assertTrue(3 < heavy / light < 5, f"{light} ns, then {heavy} ns")
 
 
 class Packets(SampleCase):
