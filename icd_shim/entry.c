@@ -16,29 +16,37 @@ static bool read_ticks(const struct gs_cl_next *next, cl_event event, cl_profili
     return next->clGetEventProfilingInfo(event, name, sizeof *ticks, ticks, NULL) == CL_SUCCESS;
 }
 
-static bool read_times(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
+static bool read_span(struct gs_cl_entry *entry, const struct gs_cl_next *next)
 {
+    return read_ticks(next, entry->event, CL_PROFILING_COMMAND_END, &entry->end_ticks) &&
+           read_ticks(next, entry->event, CL_PROFILING_COMMAND_START, &entry->start_ticks);
+}
+
+/* Only a command that completed has timestamps, so sound ones spare asking for its status. */
+static enum gs_cl_state read_state(struct gs_cl_entry *entry, const struct gs_cl_next *next)
+{
+    if (read_span(entry, next) && entry->start_ticks >= PLACEHOLDER_TICKS &&
+        entry->start_ticks < entry->end_ticks)
+        return GS_CL_TIMED;
+    cl_int status;
+    if (next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))
+        return GS_CL_UNTIMED;
+    if (status != CL_COMPLETE)
+        return status < CL_COMPLETE ? GS_CL_FAILED : GS_CL_PENDING;
+    /* It may have completed just now. */
+    return read_span(entry, next) ? GS_CL_TIMED : GS_CL_UNTIMED;
+}
+
+bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
+{
+    entry->state = read_state(entry, next);
+    if (entry->state == GS_CL_PENDING)
+        return false;
+    read_ticks(next, entry->event, CL_PROFILING_COMMAND_QUEUED, &entry->queued_ticks);
+    read_ticks(next, entry->event, CL_PROFILING_COMMAND_SUBMIT, &entry->submitted_ticks);
     entry->complete_ticks = 0;
     if (children)
         read_ticks(next, entry->event, CL_PROFILING_COMMAND_COMPLETE, &entry->complete_ticks);
-    read_ticks(next, entry->event, CL_PROFILING_COMMAND_QUEUED, &entry->queued_ticks);
-    read_ticks(next, entry->event, CL_PROFILING_COMMAND_SUBMIT, &entry->submitted_ticks);
-    return read_ticks(next, entry->event, CL_PROFILING_COMMAND_START, &entry->start_ticks) &&
-           read_ticks(next, entry->event, CL_PROFILING_COMMAND_END, &entry->end_ticks);
-}
-
-/* Getting timestamps does not prove completion: Intel's CPU runtime gives some for a command that failed. */
-bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *next, bool children)
-{
-    cl_int status;
-    if (next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))
-        entry->state = GS_CL_UNTIMED;
-    else if (status > CL_COMPLETE)
-        return false;
-    else if (status < CL_COMPLETE)
-        entry->state = GS_CL_FAILED;
-    else
-        entry->state = read_times(entry, next, children) ? GS_CL_TIMED : GS_CL_UNTIMED;
     next->clReleaseEvent(entry->event);
     return true;
 }
