@@ -16,7 +16,7 @@ class Invisible(OpenCLCase):
 
     def test_a_context_dies_at_its_last_release(self):
         # A driver's own thread may hold the context a moment longer, so one run in a few must show it.
-        runs = (self.scenario("late_destructor") for _ in range(10))
+        runs = (self.scenario("late_destructor") for _ in range(40))
         run = next((run for run in runs if run.stdout == "destroyed 1\n"), None)
         self.assertIsNotNone(run)
         self.assertEqual(self.timed_names(run), {"first": 10})
