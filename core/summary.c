@@ -112,6 +112,18 @@ static void print_row(struct table *table, const struct gs_row *row)
     gs_buffer_puts(table->out, "\n");
 }
 
+/* A short summary keeps some room for containers, which sort last but may be the times to trust. */
+static void choose_rows(struct gs_buffer *chosen, const struct gs_stats *stats, size_t max_rows)
+{
+    size_t room[] = {max_rows / 4, max_rows};
+    GS_EACH (row, &stats->rows, struct gs_row *) {
+        if (max_rows && !room[(*row)->counted])
+            continue;
+        room[(*row)->counted]--;
+        gs_buffer_append(chosen, row, sizeof *row);
+    }
+}
+
 static void measure_names(struct table *table, struct gs_row *const *rows, size_t shown)
 {
     GS_EACH (row, &table->stats->rows, struct gs_row *) {
@@ -132,9 +144,11 @@ static void measure_names(struct table *table, struct gs_row *const *rows, size_
 static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
                         const struct gs_summary_options *options)
 {
-    struct gs_row *const *rows = GS_ITEMS(&stats->rows, struct gs_row *);
+    struct gs_buffer chosen = {0};
+    choose_rows(&chosen, stats, options->max_rows);
+    struct gs_row *const *rows = GS_ITEMS(&chosen, struct gs_row *);
     size_t count = GS_ITEM_COUNT(&stats->rows, struct gs_row *);
-    size_t shown = options->max_rows ? GS_MIN(options->max_rows, count) : count;
+    size_t shown = GS_ITEM_COUNT(&chosen, struct gs_row *);
     struct table table = {.out = out, .stats = stats, .cut_columns = SIZE_MAX};
     if (options->columns)
         table.cut_columns = GS_MAX(options->columns, FIGURE_COLUMNS + MIN_NAME_COLUMNS) - FIGURE_COLUMNS;
@@ -153,6 +167,7 @@ static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
     gs_buffer_puts(out, "\n");
     gs_id_map_free(&table.rows_by_name);
     gs_buffer_free(&table.cell);
+    gs_buffer_free(&chosen);
 }
 
 static void print_tallies(struct gs_buffer *out, const struct gs_buffer *tallies, const char *what)
@@ -184,8 +199,13 @@ static bool print_devices(struct gs_buffer *out, const struct gs_stats *stats)
     return vulkan;
 }
 
-/* These GPUs run a render pass tile by tile, so the draws in it take turns. Mesa's driver for Apple's has
- * Mesa's vendor id. */
+static bool name_starts(const struct gs_device *device, const char *prefix)
+{
+    return device->name && strncmp(device->name->bytes, prefix, strlen(prefix)) == 0;
+}
+
+/* These run a render pass tile by tile, so the draws in it take turns. Two have Mesa's vendor id, not their
+ * own. */
 static bool is_tile_based(const struct gs_device *device)
 {
     enum {
@@ -197,7 +217,7 @@ static bool is_tile_based(const struct gs_device *device)
     };
     uint64_t id = device->vendor_id;
     return id == IMAGINATION || id == APPLE || id == ARM || id == BROADCOM || id == QUALCOMM ||
-           (device->name && strncmp(device->name->bytes, "Apple ", strlen("Apple ")) == 0);
+           name_starts(device, "Apple ") || name_starts(device, "llvmpipe");
 }
 
 static void print_tile_note(struct gs_buffer *out, const struct gs_stats *stats)
@@ -210,7 +230,7 @@ static void print_tile_note(struct gs_buffer *out, const struct gs_stats *stats)
     if (tiles && draws)
         gs_buffer_puts(
             out,
-            "This GPU is tile-based: trust the times of render passes, not those of the draws in them.\n");
+            "This device is tile-based: trust the times of render passes, not those of the draws in them.\n");
 }
 
 static void add_name(struct gs_buffer *names, const struct gs_text *name)

@@ -10,7 +10,7 @@ packages_for() {
     [ "$1" != build ] || return 0
     echo libcmocka-dev
     [ "$1" != bench ] || return 0
-    echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak \
+    echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
         clang-format clang-tidy shellcheck mypy
 }
 

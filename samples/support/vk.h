@@ -116,5 +116,10 @@ struct sample_graphics_options {
 
 VkPipeline sample_vk_graphics_pipeline(const struct sample_vk *vk,
                                        const struct sample_graphics_options *options);
+/* The same from the caller's stages, in place of the options' code. */
+VkPipeline sample_vk_graphics_pipeline_from(const struct sample_vk *vk,
+                                            const struct sample_graphics_options *options,
+                                            VkPipelineCreateFlags flags, const void *chain,
+                                            const VkPipelineShaderStageCreateInfo *stages, uint32_t count);
 
 #endif

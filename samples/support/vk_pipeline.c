@@ -131,19 +131,20 @@ static const VkPipelineMultisampleStateCreateInfo one_sample = {
     .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
 };
+static const VkPipelineDepthStencilStateCreateInfo no_depth = {
+    .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+};
 static const VkPipelineColorBlendStateCreateInfo opaque = {
     .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
     .attachmentCount = 1,
     .pAttachments = &(const VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf},
 };
 
-VkPipeline sample_vk_graphics_pipeline(const struct sample_vk *vk,
-                                       const struct sample_graphics_options *options)
+VkPipeline sample_vk_graphics_pipeline_from(const struct sample_vk *vk,
+                                            const struct sample_graphics_options *options,
+                                            VkPipelineCreateFlags flags, const void *chain,
+                                            const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
 {
-    VkPipelineShaderStageCreateInfo stages[] = {
-        create_stage(vk, VK_SHADER_STAGE_VERTEX_BIT, options->vertex),
-        create_stage(vk, VK_SHADER_STAGE_FRAGMENT_BIT, options->fragment),
-    };
     VkPipelineViewportStateCreateInfo viewport = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
         .viewportCount = 1,
@@ -153,20 +154,23 @@ VkPipeline sample_vk_graphics_pipeline(const struct sample_vk *vk,
     };
     VkPipelineRenderingCreateInfo rendering = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+        .pNext = chain,
         .viewMask = options->view_mask,
         .colorAttachmentCount = 1,
         .pColorAttachmentFormats = &(VkFormat){SAMPLE_COLOR_FORMAT},
     };
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .pNext = options->render_pass ? NULL : &rendering,
-        .stageCount = SAMPLE_COUNT(stages),
+        .pNext = options->render_pass ? chain : &rendering,
+        .flags = flags,
+        .stageCount = count,
         .pStages = stages,
         .pVertexInputState = &no_vertex_input,
         .pInputAssemblyState = &triangle_strips,
         .pViewportState = &viewport,
         .pRasterizationState = &filled,
         .pMultisampleState = &one_sample,
+        .pDepthStencilState = &no_depth,
         .pColorBlendState = &opaque,
         .layout = options->layout,
         .renderPass = options->render_pass,
@@ -174,8 +178,20 @@ VkPipeline sample_vk_graphics_pipeline(const struct sample_vk *vk,
     };
     VkPipeline pipeline;
     SAMPLE_CHECK(vkCreateGraphicsPipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    sample_vk_name(vk, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, options->name);
+    return pipeline;
+}
+
+VkPipeline sample_vk_graphics_pipeline(const struct sample_vk *vk,
+                                       const struct sample_graphics_options *options)
+{
+    VkPipelineShaderStageCreateInfo stages[] = {
+        create_stage(vk, VK_SHADER_STAGE_VERTEX_BIT, options->vertex),
+        create_stage(vk, VK_SHADER_STAGE_FRAGMENT_BIT, options->fragment),
+    };
+    VkPipeline pipeline =
+        sample_vk_graphics_pipeline_from(vk, options, 0, NULL, stages, SAMPLE_COUNT(stages));
     for (uint32_t i = 0; i < SAMPLE_COUNT(stages); i++)
         vkDestroyShaderModule(vk->device, stages[i].module, NULL);
-    sample_vk_name(vk, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, options->name);
     return pipeline;
 }

@@ -1,0 +1,32 @@
+# Modules that the tests load from files, so that no symbol holds them.
+function(spirv_file name source)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${source})
+  add_custom_command(OUTPUT ${name}.spv DEPENDS ${source} VERBATIM
+    COMMAND ${GLSLANG_VALIDATOR} --quiet -V ${ARGN} -o ${name}.spv ${source})
+  set(modules ${modules} ${name}.spv PARENT_SCOPE)
+endfunction()
+spirv_file(plain tally.comp)
+spirv_file(plain-edited tally.comp -DEDITED)
+spirv_file(helper tally.comp -DHELPER)
+spirv_file(entry tally.comp -DHELPER -e denoise --source-entrypoint main)
+spirv_file(source tally.comp -DHELPER -g)
+spirv_file(source-edited tally.comp -DHELPER -DEDITED -g)
+spirv_file(debug-info tally.comp -gV)
+spirv_file(specialized tally.comp -DSPECIALIZED)
+spirv_file(specialized-1.6 tally.comp -DSPECIALIZED --target-env vulkan1.3)
+spirv_file(vertex corner.vert)
+spirv_file(vertex-source corner.vert -g)
+spirv_file(fragment paint.frag)
+spirv_file(fragment-source paint.frag -g)
+add_custom_target(name_modules ALL DEPENDS ${modules})
+
+add_library(embedded-shader SHARED embedded.c)
+gpustamp_shaders(embedded-shader shaders/tally.comp FLAGS -DEMBEDDED -DHELPER)
+set_target_properties(embedded-shader PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPUSTAMP_TEST_DIR}/bin)
+target_link_libraries(embedded-shader PRIVATE Vulkan::Headers)
+
+gpustamp_test_program(name-steps SOURCES steps.c graphics_steps.c LIBRARIES sample_vk embedded-shader)
+set_target_properties(name-steps PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+
+gpustamp_unit_test(test-spirv SOURCES test_spirv.c ${PROJECT_SOURCE_DIR}/layer/spirv.c LIBRARIES gs_unit_support)
+gpustamp_shaders(test-spirv shaders/tally.comp FLAGS -DHELPER -DSPECIALIZED -g)

@@ -1,0 +1,59 @@
+#include <stdlib.h>
+
+#include "layer/spirv.h"
+#include "tests/unit/support.h"
+
+#include "tally.comp.h"
+
+TEST(a_module_tells_its_file_helper_sizes_and_constants)
+{
+    struct spirv spirv;
+    spirv_read(&spirv, tally_comp, GS_COUNT(tally_comp));
+    assert_string_equal(spirv.source_file->bytes, "tally.comp");
+    assert_int_equal(GS_ITEM_COUNT(&spirv.entry_points, struct spirv_entry_point), 1);
+    const struct spirv_entry_point *entry = GS_ITEMS(&spirv.entry_points, struct spirv_entry_point);
+    assert_string_equal(entry->name->bytes, "main");
+    assert_string_equal(entry->helper->bytes, "sharpen");
+    const struct spirv_size sizes[] = {{2, 0}, {4, SPIRV_NOT_SPECIALIZED}, {1, SPIRV_NOT_SPECIALIZED}};
+    assert_memory_equal(entry->group_size, sizes, sizeof sizes);
+    assert_int_equal(spirv_find_constant(&spirv, 1)->type, SPIRV_SIGNED);
+    assert_string_equal(spirv_find_constant(&spirv, 2)->name->bytes, "SCALE");
+    assert_null(spirv_find_constant(&spirv, 4));
+    spirv_free(&spirv);
+}
+
+/* The copy has the exact size, so that a sanitizer sees any read past it. */
+static void read_damaged(size_t count, unsigned changes)
+{
+    uint32_t *words = malloc(count * sizeof *words + !count);
+    memcpy(words, tally_comp, count * sizeof *words);
+    for (unsigned i = 0; i < changes; i++) {
+        uint32_t *word = &words[random_below(count)];
+        *word = random_below(2) ? (uint32_t)random_below(200) : *word ^ 1u << random_below(32);
+    }
+    struct spirv spirv;
+    spirv_read(&spirv, words, count);
+    assert_true(spirv.key.whole_hash == gs_hash(words, count * sizeof *words));
+    assert_true(spirv.key.body_words <= count);
+    GS_EACH (entry, &spirv.entry_points, const struct spirv_entry_point)
+        assert_true(!entry->name || entry->name->length < count * sizeof *words);
+    spirv_free(&spirv);
+    free(words);
+}
+
+TEST(cut_and_damaged_modules_are_read_within_their_bounds)
+{
+    for (size_t count = 0; count <= GS_COUNT(tally_comp); count++)
+        read_damaged(count, 0);
+    for (unsigned round = 0; round < 20000; round++)
+        read_damaged(GS_COUNT(tally_comp), 1 + round % 16);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_module_tells_its_file_helper_sizes_and_constants),
+        cmocka_unit_test(cut_and_damaged_modules_are_read_within_their_bounds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
