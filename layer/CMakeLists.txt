@@ -10,8 +10,8 @@ add_custom_command(OUTPUT ${generated}
 
 add_library(gs_layer OBJECT ${generated}
   binding.c chain.c code.c command_buffer.c debug.c device.c entry.c features.c host_reader.c instance.c passes.c
-  pipelines.c queue.c readback.c readback_commands.c recording.c resolve.c secondaries.c sizes.c slots.c spirv.c
-  stamps.c submit.c submit_styles.c symbols.c)
+  pipelines.c queue.c readback.c readback_commands.c recording.c registry.c resolve.c secondaries.c sizes.c slots.c spirv.c
+  stamps.c submit.c submit_styles.c suspension.c symbols.c)
 target_include_directories(gs_layer PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(gs_layer PRIVATE GPUSTAMP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gs_layer PUBLIC gs_session Vulkan::Headers ${IBERTY_LIBRARY})

@@ -130,6 +130,7 @@ static void start_recording(struct command_buffer *buffer, const VkCommandBuffer
     struct recording *recording = buffer->recording;
     bool inside_pass = buffer->secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
     recording->simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    recording->secondary = buffer->secondary;
     recording->untimed = untimed_reason(buffer, recording->simultaneous, inside_pass);
     buffer->untimed = recording->untimed;
     buffer->shared_stamp = NO_STAMP;

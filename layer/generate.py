@@ -61,6 +61,7 @@ class Output:
     bodies: list[str] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)
     extensions: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
 
 
 def read_signatures(headers: str) -> dict[str, Function]:
@@ -113,6 +114,9 @@ def add_row(out: Output, row: str, functions: dict[str, Function], aliases: dict
     if role == "known":
         out.extensions.add(listed)
         return
+    if role == "ignored":
+        out.ignored.add(listed)
+        return
     names = list(dict.fromkeys(name for given in listed.split("|") for name in [given, *aliases.get(given, [])]))
     declared = [functions[name] for name in names if name in functions]
     if role not in ("own", "uses"):
@@ -146,7 +150,8 @@ def function_list(out: Output, level: str) -> str:
 
 
 def registry_tables(registry: ElementTree.Element, core: str) -> list[str]:
-    words = set(re.findall(r"\w+", core))
+    stable = re.sub(r"#ifdef VK_ENABLE_BETA_EXTENSIONS.*?#endif", "", core, flags=re.DOTALL)
+    words = set(re.findall(r"\w+", stable))
     structs = [(node.get("name"), node.find("member[@values]")) for node in registry.iterfind("types/type[@structextends]")]
     sizes = {member.get("values"): name for name, member in structs
              if member is not None and name in words and member.get("values") in words}
@@ -160,7 +165,7 @@ def known_extensions(registry: ElementTree.Element, out: Output) -> set[str]:
     """Those of the registry whose every action and synchronization command is hooked."""
     acting = {node.findtext("proto/name") for node in registry.iterfind("commands/command[@tasks]")
               if node.get("tasks") != "state"}
-    acting -= {name for name in acting if name and "DebugUtils" in name}
+    acting -= out.ignored
     return {node.attrib["name"] for node in registry.iterfind("extensions/extension")
             if node.get("supported") != "disabled"
             and all(name in out.hooked or name not in acting for name in (use.get("name") for use in node.iter("command")))}

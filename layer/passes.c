@@ -6,6 +6,7 @@
 
 #include "layer/chain.h"
 #include "layer/stamps.h"
+#include "layer/suspension.h"
 
 static struct render_pass *new_render_pass(uint32_t subpass_count)
 {
@@ -94,15 +95,7 @@ static struct entry *pass_entry(const struct command_buffer *buffer)
 static void open_pass(struct command_buffer *buffer, enum container container, bool resuming)
 {
     struct recording *recording = buffer->recording;
-    /* Such a buffer could come twice in one chain of instances, with no place for a reset in between. Nothing
-     * can have been stamped yet, as nothing may precede the resumption. */
-    if (resuming && !recording->has_passes) {
-        recording->starts_resuming = true;
-        if (recording->simultaneous && !recording->untimed)
-            buffer->untimed = recording->untimed = REASON_REPEATS_IN_PASS;
-    }
-    recording->has_passes = true;
-    recording->ends_suspended = false;
+    suspension_note(buffer, resuming, buffer->pass.suspending);
     buffer->pass.had_timed = recording->has_timed;
     buffer->pass.had_untimed = recording->has_untimed;
     recording->has_timed = recording->has_untimed = false;
@@ -191,7 +184,6 @@ static void close_pass(struct command_buffer *buffer)
     }
     recording->has_timed |= pass.had_timed || (entry && entry->flags & GS_STANDS_IN);
     recording->has_untimed |= pass.had_untimed;
-    recording->ends_suspended = pass.suspending;
     if (pass.handle) {
         stamps_note(buffer, ENTRY_PASS, 0);
         stamps_note(buffer, ENTRY_FRAMEBUFFER, 0);

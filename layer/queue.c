@@ -118,6 +118,7 @@ void queues_free(struct device *device)
         gs_buffer_free(&queue->insertions);
         gs_buffer_free(&queue->followers);
         gs_buffer_free(&queue->reset_recordings);
+        gs_buffer_free(&queue->dirty_recordings);
         free(queue);
     }
 }

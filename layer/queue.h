@@ -38,7 +38,8 @@ struct queue {
     uint32_t number; /* given when it is announced */
     uint64_t submits;
     struct gs_labels labels;
-    struct gs_buffer insertions, followers, reset_recordings; /* for submit.c, kept for their memory */
+    /* For submit.c, kept for their memory. */
+    struct gs_buffer insertions, followers, reset_recordings, dirty_recordings;
 
     pthread_mutex_t handover_lock;
     struct execution_list submitted;

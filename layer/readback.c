@@ -20,14 +20,17 @@ void readback_finish_locked(struct execution *execution, uint64_t *ticks, enum r
         LL_PREPEND2(recording->idle, readback, next_idle);
 }
 
+/* A view that the driver did not stamp reads as zero. */
 static void gather(uint64_t *ticks, const struct span *span, struct place place)
 {
-    if (!place.slab) {
-        for (uint32_t i = 0; i < span->count; i++)
-            ticks[span->stamp + i] = NO_TICKS;
+    const uint64_t *words = place.slab ? place.slab->words + place.word : NULL;
+    ticks += span->stamp;
+    if (words && span->views == 1) {
+        memcpy(ticks, words, span->count * sizeof *ticks);
         return;
     }
-    memcpy(ticks + span->stamp, place.slab->words + place.word, span->count * sizeof *ticks);
+    for (size_t i = 0; i < span->count; i++)
+        ticks[i] = !words ? NO_TICKS : words[2 * i + 1] ? words[2 * i] : 0;
 }
 
 static struct place place_of(const struct recording *recording, const struct readback *readback,
@@ -131,18 +134,12 @@ static void vacate_locked(struct recording *recording)
 static void arm_locked(struct recording *recording, struct readback *readback, struct execution *execution)
 {
     const struct device *device = recording->family->device;
-    if (device->vk.ResetEvent(device->handle, readback->event) != VK_SUCCESS)
+    if (device->vk.ResetEvent(device->handle, readback->event) != VK_SUCCESS) {
         execution->failure = REASON_NO_MEMORY;
-    /* A view that the driver does not stamp may be left unwritten. */
-    GS_EACH (span, &recording->spans, const struct span) {
-        struct place place = span->views > 1 ? place_of(recording, readback, span) : (struct place){0};
-        if (place.slab)
-            memset(place.slab->words + place.word, 0, span->count * sizeof(uint64_t));
+        return;
     }
-    if (!execution->failure) {
-        readback->user = execution;
-        execution->readback = readback;
-    }
+    readback->user = execution;
+    execution->readback = readback;
 }
 
 static bool is_dirty(const struct recording *recording)
@@ -164,7 +161,7 @@ static struct surroundings prepare_locked(struct recording *recording, const str
                                           struct execution *execution)
 {
     struct surroundings around = {0};
-    if (recording->may_be_dirty && is_dirty(recording))
+    if (is_dirty(recording))
         around.reset = resetter_locked(recording);
     if (recording->reads_itself)
         vacate_locked(recording);
@@ -181,9 +178,12 @@ static struct surroundings prepare_locked(struct recording *recording, const str
     if (readback && readback != recording->own) {
         around.before = execution->bracketed ? readback->before : VK_NULL_HANDLE;
         around.after = readback->after;
-    } else if (recording->settled_spans < GS_ITEM_COUNT(&recording->spans, struct span)) {
+    } else if (recording->simultaneous || recording_unsettled(recording)) {
         around.after = resetter_locked(recording);
     }
+    /* The validation layer forgets a reset in the same batch as the write but in another buffer, even in a
+     * secondary's primary. So such queries get a second one ahead of their next use. */
+    around.leaves_dirty = recording->adopted_stamps || recording_unsettled(recording);
     return around;
 }
 
@@ -202,21 +202,8 @@ struct surroundings readback_prepare(struct recording *recording, const struct q
     return around;
 }
 
-static void mark(struct recording *recording, bool clean)
+void readback_mark(const struct recording *recording, bool clean)
 {
-    pthread_mutex_lock(&recording->lock);
     GS_EACH (span, &recording->spans, const struct span)
         span->range->clean = clean;
-    recording->may_be_dirty = !clean;
-    pthread_mutex_unlock(&recording->lock);
-}
-
-void readback_mark_clean(struct recording *recording)
-{
-    mark(recording, true);
-}
-
-void readback_mark_dirty(struct recording *recording)
-{
-    mark(recording, false);
 }

@@ -39,7 +39,9 @@ struct readback {
 
 /* While recording a primary, outside any render pass: copies and resets all queries written so far. */
 void readback_settle(struct recording *recording, VkCommandBuffer handle);
-/* Adds the commands that end a primary, if it can read itself back. */
+/* While recording a secondary, outside any render pass: resets the queries, and gives up their times. */
+void readback_discard(const struct recording *recording, VkCommandBuffer handle, struct span *span);
+/* Adds the commands that end a primary, where any may be added. */
 void readback_end_primary(struct recording *recording, VkCommandBuffer handle);
 
 /* The command buffers to submit around an execution. Null ones are not needed. */
@@ -47,15 +49,14 @@ struct surroundings {
     VkCommandBuffer reset;  /* at the start of the batch */
     VkCommandBuffer before; /* directly before */
     VkCommandBuffer after;  /* at the first point after it that is outside a suspended pass */
+    bool leaves_dirty;
 };
 
 /* Readies a recording for submission. Without an execution, its results are discarded. */
 struct surroundings readback_prepare(struct recording *recording, const struct queue *queue,
                                      struct execution *execution);
-/* After a submission that held `reset`. */
-void readback_mark_clean(struct recording *recording);
-/* After one that needed `after` and could not have it. */
-void readback_mark_dirty(struct recording *recording);
+/* Says whether the recording's queries can be written without a reset first. */
+void readback_mark(const struct recording *recording, bool clean);
 
 /* Collects the ticks if the device has finished, and returns whether the outcome is final. */
 bool readback_poll(struct execution *execution);

@@ -57,13 +57,15 @@ void readbacks_free_spares(struct family *family)
 }
 
 /* No slab when out of memory. */
-static struct place take_words(struct readback *readback, struct family *family, uint32_t count)
+static struct place take_words(struct readback *readback, struct family *family, const struct span *span)
 {
+    uint32_t count = span->count * span_words_per_query(span);
     struct range_list *words = &readback->words;
     if (!slots_reserve(&family->words, words, count))
         return (struct place){0};
+    struct place place = {words->current->slab, words->current->first + words->used};
     words->used += count;
-    return (struct place){words->current->slab, words->current->first + words->used - count};
+    return place;
 }
 
 static VkDeviceSize offset_of(struct place place, uint32_t word)
@@ -74,9 +76,11 @@ static VkDeviceSize offset_of(struct place place, uint32_t word)
 static void copy_queries(const struct device_functions *vk, VkCommandBuffer handle, const struct span *span,
                          struct place place, uint32_t from, uint32_t count, VkQueryResultFlags flags)
 {
+    uint32_t stride = span_words_per_query(span);
+    flags |= stride > 1 ? VK_QUERY_RESULT_WITH_AVAILABILITY_BIT : 0;
     vk->CmdCopyQueryPoolResults(handle, span->range->slab->pool, span->first + from, count,
-                                place.slab->buffer, offset_of(place, from), sizeof(uint64_t),
-                                VK_QUERY_RESULT_64_BIT | flags);
+                                place.slab->buffer, offset_of(place, from * stride),
+                                stride * sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | flags);
 }
 
 /* Without the wait, the copy would race the writes. Some drivers never make a multiview stamp's further
@@ -129,7 +133,7 @@ void readback_settle(struct recording *recording, VkCommandBuffer handle)
         recording->own = readback_create(recording->family);
     for (size_t i = recording->settled_spans; i < count; i++) {
         if (recording->own && !spans[i].overwritten)
-            spans[i].copied = take_words(recording->own, recording->family, spans[i].count);
+            spans[i].copied = take_words(recording->own, recording->family, &spans[i]);
         if (spans[i].copied.slab)
             copy_span(vk, handle, &spans[i], spans[i].copied);
     }
@@ -138,17 +142,24 @@ void readback_settle(struct recording *recording, VkCommandBuffer handle)
             reset_span(vk, handle, &spans[i]);
     }
     recording->settled_spans = count;
-    recording->span_open = false;
+    recording->span_open = recording->holds_shared = false;
+}
+
+void readback_discard(const struct recording *recording, VkCommandBuffer handle, struct span *span)
+{
+    if (!span->overwritten)
+        reset_span(&recording->family->device->vk, handle, span);
+    span->overwritten = true;
 }
 
 void readback_end_primary(struct recording *recording, VkCommandBuffer handle)
 {
     const struct family *family = recording->family;
-    if (!recording->stamps || family->host_read || recording->simultaneous || recording->ends_suspended ||
+    if (!recording->stamps || family->host_read || recording->ends_suspended ||
         family->device->keeps_buffer_ends)
         return;
     readback_settle(recording, handle);
-    recording->reads_itself = recording->own != NULL;
+    recording->reads_itself = recording->own && !recording->simultaneous;
     if (recording->reads_itself)
         signal_done(&family->device->vk, handle, recording->own);
 }
@@ -208,7 +219,7 @@ static void add_copier(const struct device_functions *vk, VkCommandBuffer handle
         barrier(vk, handle);
     for (size_t i = 0; i < count; i++) {
         VkBufferCopy region = {offset_of(spans[i].copied, 0), offset_of(places[i], 0),
-                               spans[i].count * sizeof(uint64_t)};
+                               sizeof(uint64_t) * spans[i].count * span_words_per_query(&spans[i])};
         if (places[i].slab && spans[i].copied.slab)
             vk->CmdCopyBuffer(handle, spans[i].copied.slab->buffer, places[i].slab->buffer, 1, &region);
         else if (places[i].slab)
@@ -226,8 +237,7 @@ bool readback_record_copier(struct readback *readback, struct recording *recordi
     size_t index = 0;
     GS_EACH (span, &recording->spans, const struct span) {
         bool has_ticks = index++ < recording->settled_spans ? span->copied.slab != NULL : !span->overwritten;
-        struct place place =
-            has_ticks ? take_words(readback, recording->family, span->count) : (struct place){0};
+        struct place place = has_ticks ? take_words(readback, recording->family, span) : (struct place){0};
         if ((has_ticks && !place.slab) || !gs_buffer_append(&readback->places, &place, sizeof place))
             return false;
     }
@@ -239,8 +249,7 @@ static void add_opening_stamp(const struct device_functions *vk, VkCommandBuffer
 {
     (void)recording;
     const struct span *span = &readback->bracket;
-    if (!span->range->clean)
-        reset_span(vk, handle, span);
+    reset_span(vk, handle, span);
     vk->CmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, span->range->slab->pool, span->first);
 }
 
@@ -252,7 +261,6 @@ static void add_closing_stamp(const struct device_functions *vk, VkCommandBuffer
     vk->CmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, span->range->slab->pool,
                           span->first + 1);
     copy_span(vk, handle, span, span->copied);
-    reset_span(vk, handle, span);
     signal_done(vk, handle, readback);
 }
 
@@ -261,8 +269,9 @@ bool readback_record_bracket(struct readback *readback, struct recording *record
     if (!slots_reserve(&recording->family->queries, &readback->queries, 2))
         return false;
     struct range *range = readback->queries.current;
-    readback->bracket =
-        (struct span){range, range->first, 2, 1, .copied = take_words(readback, recording->family, 2)};
+    readback->bracket = (struct span){.range = range, .first = range->first, .count = 2, .views = 1};
+    readback->bracket.copied = take_words(readback, recording->family, &readback->bracket);
+    range->clean = false;
     return readback->bracket.copied.slab &&
            record(&readback->before, add_opening_stamp, readback, recording) &&
            record(&readback->after, add_closing_stamp, readback, recording);
@@ -279,6 +288,9 @@ static void add_resets(const struct device_functions *vk, VkCommandBuffer handle
             vk->CmdResetQueryPool(handle, span->range->slab->pool, span->range->first, span->range->size);
         previous = span->range;
     }
+    /* What a discarded run copied by itself must not land on top of the next run's copies. */
+    if (recording->settled_spans)
+        barrier(vk, handle);
 }
 
 bool readback_record_resetter(struct readback *readback, struct recording *recording)

@@ -11,7 +11,7 @@
     X(DEVICE_GROUP, "device group")                                                               \
     X(SEVERAL_QUEUES, "simultaneous-use buffer that may run on several queues at once")           \
     X(REPEATS_IN_PASS, "simultaneous-use buffer that may repeat inside a render pass")            \
-    X(REPEATED_NESTED, "executed again within the same secondary command buffer")                 \
+    X(REPEATED_NESTED, "simultaneous-use secondary with no place to save its times")              \
     X(PER_TILE, "per-tile execution")                                                             \
     X(NO_PLACE, "suspended or resumed pass with no place for a timestamp")                        \
     X(OVERTAKEN, "submitted again before its results could be read")                              \

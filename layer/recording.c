@@ -101,9 +101,13 @@ bool recording_open_span(struct recording *recording, uint32_t views)
     recording->span_open = false;
     if (!slots_reserve(&recording->family->queries, held, views))
         return false;
-    struct span span = {held->current, held->current->first + held->used, 0, views,
-                        .stamp = recording->stamps};
-    recording->may_be_dirty |= !held->current->clean;
+    struct span span = {held->current,
+                        held->current->first + held->used,
+                        0,
+                        views,
+                        .stamp = recording->stamps,
+                        .shared = recording->secondary && recording->simultaneous};
+    recording->holds_shared |= span.shared;
     recording->span_open = gs_buffer_append(&recording->spans, &span, sizeof span);
     return recording->span_open;
 }

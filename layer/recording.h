@@ -56,9 +56,18 @@ struct span {
     struct range *range;
     uint32_t first, count, views;
     uint32_t stamp;      /* the number of the first */
-    bool overwritten;    /* by a later run of the same secondary, with no copy in between */
+    bool shared;         /* by every run of a simultaneous-use secondary */
+    bool overwritten;    /* reset by a secondary, which has nowhere to copy them to, ahead of another run */
     struct place copied; /* where the command buffer itself copies them; no slab if it does not */
 };
+
+/* A multiview query is copied with its availability, and a span must fit the largest range of words. */
+#define MULTIVIEW_SPAN_LIMIT 2048
+
+static inline uint32_t span_words_per_query(const struct span *span)
+{
+    return span->views > 1 ? 2 : 1;
+}
 
 struct recording {
     struct family *family;
@@ -70,15 +79,15 @@ struct recording {
     uint32_t stamps, records;
     uint32_t lost; /* commands that there was no memory to note */
     enum reason untimed;
-    bool simultaneous;
+    bool simultaneous, secondary, adopted_stamps;
     bool has_passes, starts_resuming, ends_suspended;
     bool has_untimed, has_timed; /* commands, so far in the current render pass or, outside one, at all */
-    bool may_be_dirty;
 
     struct range_list held;  /* its own queries */
     bool span_open;          /* the last span ends where `held` is used up to, and can grow */
-    size_t settled_spans;    /* already copied and reset by commands in the buffer */
-    struct gs_id_map reused; /* live spans of simultaneous-use secondaries, by their first query */
+    size_t settled_spans;    /* already copied and reset by the buffer; in a secondary, reset if shared */
+    struct gs_id_map reused; /* adopted shared spans, by their first query */
+    bool holds_shared;       /* some may not be settled */
 
     pthread_mutex_t lock;          /* for the rest, and for its executions' state */
     struct readback *own;          /* for the copies inside the buffer */
@@ -106,6 +115,12 @@ static inline struct entry *recording_add(struct recording *recording, enum entr
 static inline struct span *recording_last_span(const struct recording *recording)
 {
     return GS_ITEMS(&recording->spans, struct span) + GS_ITEM_COUNT(&recording->spans, struct span) - 1;
+}
+
+/* Whether the buffer leaves queries for another to copy and reset. */
+static inline bool recording_unsettled(const struct recording *recording)
+{
+    return recording->settled_spans < GS_ITEM_COUNT(&recording->spans, struct span);
 }
 
 /* Makes the last span one that has room for a stamp of `views` queries. False when out of memory. */

@@ -2,16 +2,23 @@
  */
 #include "layer/readback.h"
 #include "layer/stamps.h"
+#include "layer/suspension.h"
 
 static uint64_t span_key(const struct span *span)
 {
     return gs_hash((uint64_t[]){(uintptr_t)span->range, span->first}, 2 * sizeof(uint64_t));
 }
 
+static bool is_live_and_shared(const struct span *span)
+{
+    return span->shared && !span->overwritten;
+}
+
 /* The span of an earlier run that holds the same queries and has not been reset since. */
 static struct span *earlier_run(struct recording *recording, const struct span *span)
 {
-    const uint64_t *number = span->overwritten ? NULL : gs_id_map_at(&recording->reused, span_key(span));
+    const uint64_t *number =
+        is_live_and_shared(span) ? gs_id_map_at(&recording->reused, span_key(span)) : NULL;
     if (!number || *number <= recording->settled_spans)
         return NULL;
     return GS_ITEMS(&recording->spans, struct span) + *number - 1;
@@ -20,13 +27,13 @@ static struct span *earlier_run(struct recording *recording, const struct span *
 static bool repeats(struct recording *recording, const struct recording *child)
 {
     GS_EACH (span, &child->spans, const struct span) {
-        if (child->simultaneous && earlier_run(recording, span))
+        if (earlier_run(recording, span))
             return true;
     }
     return false;
 }
 
-/* A secondary that can repeat has stamps only if it starts outside any render pass, so these commands are
+/* Shared queries are live only outside render passes and suspensions, so these commands are
  * legal here. Another secondary has nowhere to copy to: its memory would be shared by all its executions. */
 static void make_room(struct command_buffer *buffer, const struct recording *child)
 {
@@ -36,11 +43,8 @@ static void make_room(struct command_buffer *buffer, const struct recording *chi
     }
     GS_EACH (span, &child->spans, const struct span) {
         struct span *earlier = earlier_run(buffer->recording, span);
-        if (earlier) {
-            earlier->overwritten = true;
-            buffer->vk->CmdResetQueryPool(buffer->handle, earlier->range->slab->pool, earlier->first,
-                                          earlier->count);
-        }
+        if (earlier)
+            readback_discard(buffer->recording, buffer->handle, earlier);
     }
 }
 
@@ -49,16 +53,17 @@ static void adopt_spans(struct recording *recording, const struct recording *chi
     GS_EACH (span, &child->spans, const struct span) {
         struct span copy = *span;
         copy.stamp += recording->stamps;
+        copy.shared |= recording->secondary && recording->simultaneous && !recording->untimed;
         gs_buffer_append(&recording->spans, &copy, sizeof copy);
-        uint64_t *number = child->simultaneous && !span->overwritten
-                               ? gs_id_map_at(&recording->reused, span_key(span))
-                               : NULL;
+        recording->holds_shared |= is_live_and_shared(&copy);
+        uint64_t *number =
+            is_live_and_shared(&copy) ? gs_id_map_at(&recording->reused, span_key(span)) : NULL;
         if (number)
             *number = GS_ITEM_COUNT(&recording->spans, struct span);
     }
     recording->span_open = false;
     recording->stamps += child->stamps;
-    recording->may_be_dirty |= child->may_be_dirty;
+    recording->adopted_stamps |= child->stamps > 0;
 }
 
 static void adopt_entries(struct recording *recording, const struct recording *child)
@@ -78,20 +83,20 @@ static void adopt_entries(struct recording *recording, const struct recording *c
     recording->records += child->records;
 }
 
+/* Nothing will reset its queries, so the next to use them must. */
+static void leave_dirty(const struct recording *child)
+{
+    GS_EACH (span, &child->spans, const struct span)
+        span->range->clean = false;
+}
+
 static void adopt(struct recording *recording, const struct recording *child)
 {
     recording->lost += child->lost;
     recording->has_timed |= child->has_timed;
     recording->has_untimed |= child->has_untimed;
-    if (child->has_passes) {
-        recording->starts_resuming |= !recording->has_passes && child->starts_resuming;
-        recording->has_passes = true;
-        recording->ends_suspended = child->ends_suspended;
-    }
     if (!gs_buffer_reserve(&recording->spans, child->spans.length)) {
-        /* Nothing will reset its queries, so the next to use them must. */
-        GS_EACH (span, &child->spans, const struct span)
-            span->range->clean = false;
+        leave_dirty(child);
         recording->lost += child->records;
         return;
     }
@@ -106,8 +111,8 @@ static void adopt(struct recording *recording, const struct recording *child)
 /* Whether stamps around the secondary can give the time that its own commands cannot. */
 static bool needs_bracket(const struct command_buffer *buffer, const struct recording *child)
 {
-    return child->untimed && child->has_untimed && !child->starts_resuming && !child->ends_suspended &&
-           !buffer->untimed && !buffer->pass.stamps_banned;
+    return child->untimed && child->has_untimed && !child->has_timed && !child->starts_resuming &&
+           !child->ends_suspended && !buffer->untimed && !buffer->pass.stamps_banned;
 }
 
 static void execute_bracketed(struct command_buffer *buffer, VkCommandBuffer handle,
@@ -124,30 +129,51 @@ static void execute_bracketed(struct command_buffer *buffer, VkCommandBuffer han
     adopt(buffer->recording, child);
 }
 
+/* The program's list goes to the driver in one call, unless commands of ours must come in between. */
+struct execute_call {
+    struct command_buffer *buffer;
+    const VkCommandBuffer *handles;
+    uint32_t forwarded;
+};
+
+static void forward_up_to(struct execute_call *call, uint32_t end)
+{
+    if (call->forwarded < end)
+        call->buffer->vk->CmdExecuteCommands(call->buffer->handle, end - call->forwarded,
+                                             call->handles + call->forwarded);
+    call->forwarded = end;
+}
+
+static void execute(struct execute_call *call, uint32_t index, const struct recording *child)
+{
+    struct command_buffer *buffer = call->buffer;
+    bool repeat = repeats(buffer->recording, child), bracket = needs_bracket(buffer, child);
+    if (repeat || bracket || (child->ends_suspended && buffer->recording->holds_shared))
+        forward_up_to(call, index);
+    if (repeat)
+        make_room(buffer, child);
+    if (child->has_passes)
+        suspension_note(buffer, child->starts_resuming, child->ends_suspended);
+    if (bracket)
+        execute_bracketed(buffer, call->handles[call->forwarded++], child);
+    else
+        adopt(buffer->recording, child);
+    stamps_note(buffer, ENTRY_COMMAND_BUFFER, HANDLE_KEY(buffer->handle));
+}
+
 void hook_CmdExecuteCommands(VkCommandBuffer commandBuffer, uint32_t commandBufferCount,
                              const VkCommandBuffer *pCommandBuffers)
 {
-    struct command_buffer *buffer = command_buffer_find(commandBuffer);
-    uint32_t forwarded = 0;
-    for (uint32_t i = 0; buffer->recording && i < commandBufferCount; i++) {
+    struct execute_call call = {command_buffer_find(commandBuffer), pCommandBuffers, 0};
+    for (uint32_t i = 0; i < commandBufferCount; i++) {
         const struct recording *child = command_buffer_find(pCommandBuffers[i])->recording;
-        if (!child)
-            continue;
-        bool repeat = repeats(buffer->recording, child), bracket = needs_bracket(buffer, child);
-        if ((repeat || bracket) && forwarded < i) {
-            buffer->vk->CmdExecuteCommands(commandBuffer, i - forwarded, pCommandBuffers + forwarded);
-            forwarded = i;
+        if (child && call.buffer->recording) {
+            execute(&call, i, child);
+        } else if (child) {
+            leave_dirty(child);
+            gs_lose(GS_LOST_MEMORY, child->records);
         }
-        if (repeat)
-            make_room(buffer, child);
-        if (bracket)
-            execute_bracketed(buffer, pCommandBuffers[forwarded++], child);
-        else
-            adopt(buffer->recording, child);
-        stamps_note(buffer, ENTRY_COMMAND_BUFFER, HANDLE_KEY(commandBuffer));
     }
-    if (forwarded < commandBufferCount || !commandBufferCount)
-        buffer->vk->CmdExecuteCommands(commandBuffer, commandBufferCount - forwarded,
-                                       pCommandBuffers + forwarded);
-    stamps_separate(buffer);
+    forward_up_to(&call, commandBufferCount);
+    stamps_separate(call.buffer);
 }

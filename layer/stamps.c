@@ -2,6 +2,14 @@
 
 #include "layer/pipelines.h"
 
+static bool span_has_room(const struct recording *recording, uint32_t views)
+{
+    if (!recording->span_open || !slots_fit(&recording->held, views))
+        return false;
+    const struct span *span = recording_last_span(recording);
+    return span->views == views && (views == 1 || span->count + views <= MULTIVIEW_SPAN_LIMIT);
+}
+
 /* Both of a command's stamps are at the bottom of the pipe: each waits for all earlier work and holds up
  * none, so a duration is the time that the command added to its queue. */
 uint32_t stamps_write(struct command_buffer *buffer)
@@ -10,9 +18,7 @@ uint32_t stamps_write(struct command_buffer *buffer)
     uint32_t views = buffer->views;
     if (buffer->untimed || buffer->pass.stamps_banned)
         return NO_STAMP;
-    bool fits = recording->span_open && recording_last_span(recording)->views == views &&
-                slots_fit(&recording->held, views);
-    if (!fits && !recording_open_span(recording, views))
+    if (!span_has_room(recording, views) && !recording_open_span(recording, views))
         return NO_STAMP;
     struct span *span = recording_last_span(recording);
     uint32_t query = span->first + span->count, stamp = recording->stamps;

@@ -83,6 +83,8 @@ static void plan_batch(struct submission *submission, const struct style *style,
                 insert_first(queue, first, index, around.reset);
                 gs_buffer_append(&queue->reset_recordings, &recording, sizeof recording);
             }
+            if (around.leaves_dirty)
+                gs_buffer_append(&queue->dirty_recordings, &recording, sizeof recording);
             insert(queue, index, position, around.before);
             if (around.after && !gs_buffer_append(&queue->followers, &around.after, sizeof around.after))
                 queue->insertions.failed = true;
@@ -130,7 +132,6 @@ static void forgo_insertions(struct submission *submission)
             continue;
         if (!readback_give_up(execution))
             execution->failure = REASON_NO_MEMORY;
-        readback_mark_dirty(execution->recording);
     }
     gs_buffer_clear(&submission->queue->reset_recordings);
 }
@@ -139,7 +140,9 @@ static void commit(struct submission *submission)
 {
     struct queue *queue = submission->queue;
     GS_EACH (recording, &queue->reset_recordings, struct recording *)
-        readback_mark_clean(*recording);
+        readback_mark(*recording, true);
+    GS_EACH (recording, &queue->dirty_recordings, struct recording *)
+        readback_mark(*recording, false);
     if (!queue->announced && submission->executions.first)
         queue_announce(queue);
     queue->submits++;
@@ -187,6 +190,7 @@ VkResult submit_batches(const struct style *style, VkQueue handle, uint32_t coun
     executions_init(&submission.executions);
     gs_buffer_clear(&queue->insertions);
     gs_buffer_clear(&queue->reset_recordings);
+    gs_buffer_clear(&queue->dirty_recordings);
     for (uint32_t i = 0; i < count; i++)
         plan_batch(&submission, style, (const char *)batches + i * style->batch_size, i);
     const void *rewritten = rewrite_batches(&submission, style, batches, count);

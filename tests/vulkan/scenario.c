@@ -249,3 +249,15 @@ void fixture_wait(const struct fixture *fixture, VkSemaphore timeline, uint64_t 
     VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &timeline, &value};
     SAMPLE_CHECK(vkWaitSemaphores(fixture->vk.device, &info, UINT64_MAX));
 }
+
+VkQueryPool fixture_queries(struct fixture *fixture, VkQueryType type, uint32_t count)
+{
+    VkQueryPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = type, .queryCount = count};
+    if (type == VK_QUERY_TYPE_PIPELINE_STATISTICS)
+        info.pipelineStatistics = VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT;
+    VkQueryPool pool;
+    SAMPLE_CHECK(vkCreateQueryPool(fixture->vk.device, &info, NULL, &pool));
+    FIXTURE_OWN(fixture, QUERY_POOL, pool);
+    return pool;
+}

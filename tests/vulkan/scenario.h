@@ -81,6 +81,20 @@ void fixture_print_counts(const struct fixture *fixture);
 void fixture_own(struct fixture *fixture, VkObjectType type, uint64_t handle);
 #define FIXTURE_LOAD(fixture, function) ((PFN_##function)vkGetDeviceProcAddr((fixture)->vk.device, #function))
 
+struct fixture_buffer {
+    VkBuffer handle;
+    void *data;
+    VkDeviceAddress address;
+};
+
+/* Mapped and addressed. Needs Vulkan 1.3. */
+struct fixture_buffer fixture_create_buffer(struct fixture *fixture, const VkBufferCreateInfo *info);
+/* The same, for transfers, indices, indirect commands and `usage`. A null `data` leaves it unset. */
+struct fixture_buffer fixture_buffer(struct fixture *fixture, VkBufferUsageFlags usage, const void *data,
+                                     size_t bytes);
+/* A statistics pool counts compute shader invocations. */
+VkQueryPool fixture_queries(struct fixture *fixture, VkQueryType type, uint32_t count);
+
 /* Recording. sample_vk_begin gives a primary. */
 void fixture_begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage);
 /* A null `inheritance` is for use outside render passes. */
@@ -117,6 +131,7 @@ void fixture_wait(const struct fixture *fixture, VkSemaphore timeline, uint64_t 
 /* Rendering, in scenario_render.c. Images are in the general layout. */
 struct fixture_image fixture_image(struct fixture *fixture, VkFormat format, VkSampleCountFlagBits samples);
 void fixture_init_target(struct fixture *fixture);
+struct sample_spirv fixture_fragment_shader(void);
 /* For a subpass, or with a null `pass` for dynamic rendering with `view_mask`. */
 VkPipeline fixture_graphics(struct fixture *fixture, enum kernel kernel, VkRenderPass pass, uint32_t subpass,
                             uint32_t view_mask);

@@ -3,16 +3,56 @@
 #include "count.frag.h"
 #include "cover.vert.h"
 
-static void bind_memory(struct fixture *fixture, VkImage image)
+static VkDeviceMemory allocate(struct fixture *fixture, VkMemoryRequirements needs,
+                               VkMemoryPropertyFlags flags)
 {
-    VkMemoryRequirements needs;
-    vkGetImageMemoryRequirements(fixture->vk.device, image, &needs);
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
-                                 (uint32_t)__builtin_ctz(needs.memoryTypeBits)};
+    VkPhysicalDeviceMemoryProperties types;
+    vkGetPhysicalDeviceMemoryProperties(fixture->vk.physical, &types);
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, 0};
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, flags ? &addressed : NULL,
+                                 needs.size, 0};
+    while (!(needs.memoryTypeBits >> info.memoryTypeIndex & 1) ||
+           (types.memoryTypes[info.memoryTypeIndex].propertyFlags & flags) != flags)
+        info.memoryTypeIndex++;
     VkDeviceMemory memory;
     SAMPLE_CHECK(vkAllocateMemory(fixture->vk.device, &info, NULL, &memory));
     FIXTURE_OWN(fixture, DEVICE_MEMORY, memory);
-    SAMPLE_CHECK(vkBindImageMemory(fixture->vk.device, image, memory, 0));
+    return memory;
+}
+
+struct fixture_buffer fixture_create_buffer(struct fixture *fixture, const VkBufferCreateInfo *info)
+{
+    VkDevice device = fixture->vk.device;
+    struct fixture_buffer buffer;
+    VkMemoryRequirements needs;
+    SAMPLE_CHECK(vkCreateBuffer(device, info, NULL, &buffer.handle));
+    vkGetBufferMemoryRequirements(device, buffer.handle, &needs);
+    VkDeviceMemory memory =
+        allocate(fixture, needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    FIXTURE_OWN(fixture, BUFFER, buffer.handle);
+    SAMPLE_CHECK(vkBindBufferMemory(device, buffer.handle, memory, 0));
+    SAMPLE_CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &buffer.data));
+    buffer.address = vkGetBufferDeviceAddress(
+        device,
+        &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer.handle});
+    return buffer;
+}
+
+struct fixture_buffer fixture_buffer(struct fixture *fixture, VkBufferUsageFlags usage, const void *data,
+                                     size_t bytes)
+{
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = bytes,
+        .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+    };
+    struct fixture_buffer buffer = fixture_create_buffer(fixture, &info);
+    if (data)
+        memcpy(buffer.data, data, bytes);
+    return buffer;
 }
 
 static void make_general(const struct fixture *fixture, VkImage image, VkImageSubresourceRange range)
@@ -46,7 +86,9 @@ struct fixture_image fixture_image(struct fixture *fixture, VkFormat format, VkS
     };
     struct fixture_image image;
     SAMPLE_CHECK(vkCreateImage(fixture->vk.device, &info, NULL, &image.handle));
-    bind_memory(fixture, image.handle);
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(fixture->vk.device, image.handle, &needs);
+    SAMPLE_CHECK(vkBindImageMemory(fixture->vk.device, image.handle, allocate(fixture, needs, 0), 0));
     FIXTURE_OWN(fixture, IMAGE, image.handle);
     VkImageViewCreateInfo view = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
@@ -67,6 +109,11 @@ void fixture_init_target(struct fixture *fixture)
     fixture->target = fixture_image(fixture, SAMPLE_COLOR_FORMAT, VK_SAMPLE_COUNT_1_BIT);
 }
 
+struct sample_spirv fixture_fragment_shader(void)
+{
+    return SAMPLE_SPIRV(count_frag);
+}
+
 VkPipeline fixture_graphics(struct fixture *fixture, enum kernel kernel, VkRenderPass pass, uint32_t subpass,
                             uint32_t view_mask)
 {
@@ -74,7 +121,7 @@ VkPipeline fixture_graphics(struct fixture *fixture, enum kernel kernel, VkRende
         .name = fixture_kernel_name(kernel),
         .layout = fixture->bindings.layout,
         .vertex = SAMPLE_SPIRV(cover_vert),
-        .fragment = SAMPLE_SPIRV(count_frag),
+        .fragment = fixture_fragment_shader(),
         .size = FIXTURE_SIZE,
         .render_pass = pass,
         .subpass = subpass,

@@ -3,25 +3,31 @@
 Suites in other folders import it as `from vulkan.vulkan_case import VulkanCase`.
 """
 import collections
+import re
 
 import harness
 from harness import Route
 
 KERNELS = ("first", "second", "blocked", "slow")
+VALIDATION_SETTINGS = {"VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT": "false"}
 
 
 class VulkanCase(harness.TestCase):
     PROGRAM = None
 
     def scenario(self, name, *arguments, program=None, route=Route.VULKAN_BY_NAME, validate=True, optional=False,
-                 status=0, **options):
+                 status=0, excused=None, **options):
         """One run, above the validation layer. Other options are those of run_program.
 
         optional  lets the scenario skip on any driver; otherwise lavapipe must run it
+        excused   a pattern for validation messages that are known to be false
         """
         command = [harness.program(program or self.PROGRAM), name, *arguments]
-        run = self.run_program(command, route, validate=validate, status=None, api=None if optional else "vulkan",
-                               **options)
+        options["env"] = VALIDATION_SETTINGS | (options.get("env") or {})
+        run = self.run_program(command, route, validate="collect" if validate and excused else validate, status=None,
+                               api=None if optional else "vulkan", **options)
+        if excused:
+            self.assertEqual([text for text in run.validation_messages if not re.search(excused, text)][:5], [])
         if run.returncode == harness.SKIP_STATUS:
             self.skipTest(run.stderr.strip())
         self.assert_status(run, status)
@@ -53,3 +59,10 @@ class VulkanCase(harness.TestCase):
         self.assert_counts(run, **counts)
         self.assertEqual(run.names(), counts)
         self.assert_ordered(run.commands())
+
+    def assert_passes_hold(self, run, draw_counts):
+        """The passes follow one another, and each spans this many draws."""
+        passes = run.commands("render_pass")
+        self.assert_ordered(passes)
+        self.assertEqual([sum(outer["start_ns"] <= draw["start_ns"] and draw["end_ns"] <= outer["end_ns"]
+                              for draw in run.commands("draw")) for outer in passes], draw_counts)

@@ -1,0 +1,39 @@
+"""Random valid command streams against the generator's own list of what ran.
+
+TEST_SEEDS=FIRST:END chooses other seeds.
+"""
+import collections
+import os
+
+from known_bugs import KnownBugs
+
+SEEDS = range(*map(int, os.environ.get("TEST_SEEDS", "0:6").split(":")))
+
+
+class RandomStreams(KnownBugs):
+    PROGRAM = "vulkan-random"
+
+    def check(self, run):
+        expected = [line.split() for line in run.stdout.splitlines()[:-1]]
+        records = [record for record in run.records if record["type"] == "command" and record["kind"] != "batch"]
+        self.assertEqual(len(records), len(expected))
+        counts = collections.Counter()
+        for record, (kind, name, size, timing, *labels) in zip(records, expected):
+            self.assertEqual((record["kind"], record["name"], record.get("labels", [])), (kind, name, labels))
+            if kind in ("dispatch", "fill"):
+                self.assertEqual(record.get("bytes") or record["groups"][0], int(size))
+            if timing == "timed":
+                self.assertNotIn("unmeasured", record)
+            elif "unmeasured" in record:
+                self.assertRegex(record["unmeasured"], "^simultaneous-use|^suspended")
+            counts[name] += int(size)
+        self.assert_counts(run, **counts)
+        self.assert_ordered(record for record in run.commands() if "unmeasured" not in record)
+
+    def test_records_are_what_ran(self):
+        can_validate = not self.validation_dies_on_pending_secondaries()
+        for seed in SEEDS:
+            with self.subTest(seed=seed):
+                self.check(self.scenario("streams", seed, validate=can_validate, excused=self.suspension_errors()))
+                if not can_validate:
+                    self.check(self.scenario("batch_by_batch", seed, excused=self.suspension_errors()))
