@@ -10,11 +10,14 @@
 #include "layer/queue.h"
 #include "layer/resolve.h"
 
-static struct gs_handle_map devices = GS_HANDLE_MAP_INIT;
+/* A device may allow as few as 4,096 allocations, and the program does not know that it shares them. */
+#define ALLOCATION_SHARE 32
+
+REGISTRY_DEFINE(devices, struct device);
 
 struct device *device_find(const void *handle)
 {
-    return gs_handle_map_get(&devices, dispatch_key(handle));
+    return registry_find(&devices, dispatch_key(handle));
 }
 
 void device_end_call(struct device *device, const struct gs_text *call, uint64_t start_ns, VkResult result)
@@ -81,7 +84,8 @@ static void describe(struct device *device, VkPhysicalDevice physical,
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = &driver};
     char text[sizeof driver.driverName + sizeof driver.driverInfo] = "";
-    if (GS_MIN(instance->api_version, properties->apiVersion) >= VK_API_VERSION_1_2) {
+    if (GS_MIN(instance->api_version, properties->apiVersion) >= VK_API_VERSION_1_2 &&
+        instance->vk.GetPhysicalDeviceProperties2) {
         instance->vk.GetPhysicalDeviceProperties2(physical, &all);
         snprintf(text, sizeof text, "%s %s", driver.driverName, driver.driverInfo);
     }
@@ -150,6 +154,7 @@ static void start_profiling(struct device *device, VkPhysicalDevice physical, co
     device->has_host_reset &= device->vk.ResetQueryPool != NULL;
     device->can_calibrate &= device->vk.GetCalibratedTimestampsEXT != NULL;
     device->instance->vk.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
+    device->allocations_left = (int)(properties->limits.maxMemoryAllocationCount / ALLOCATION_SHARE);
     describe(device, physical, properties);
     init_families(device, physical, info, properties->limits.timestampPeriod);
     device->source = (struct gs_source){.poll = resolve_poll, .abandon = resolve_abandon};
@@ -159,7 +164,7 @@ static void start_profiling(struct device *device, VkPhysicalDevice physical, co
 VkResult hook_CreateDevice(VkPhysicalDevice physicalDevice, const VkDeviceCreateInfo *pCreateInfo,
                            const VkAllocationCallbacks *pAllocator, VkDevice *pDevice)
 {
-    struct device *device = calloc(1, sizeof *device);
+    struct device *device = registry_allocate(&devices);
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     device->instance = instance_find(physicalDevice);
@@ -173,18 +178,14 @@ VkResult hook_CreateDevice(VkPhysicalDevice physicalDevice, const VkDeviceCreate
     device->instance->vk.GetPhysicalDeviceProperties(physicalDevice, &properties);
     VkResult result = features_create_device(device, physicalDevice, properties.apiVersion, pCreateInfo,
                                              pAllocator, pDevice);
-    if (result == VK_SUCCESS) {
-        device->handle = *pDevice;
-        functions_load(&device->vk, device_function_list, device_function_list_count, resolve_function,
-                       device);
-        if (!gs_handle_map_put(&devices, dispatch_key(*pDevice), device)) {
-            device->vk.DestroyDevice(*pDevice, pAllocator);
-            result = VK_ERROR_OUT_OF_HOST_MEMORY;
-        }
+    if (result != VK_SUCCESS) {
+        registry_free(&devices, device);
+        return result;
     }
-    if (result != VK_SUCCESS)
-        free(device);
-    else if (device->instance->profiled)
+    device->handle = *pDevice;
+    functions_load(&device->vk, device_function_list, device_function_list_count, resolve_function, device);
+    registry_add(&devices, &device->registration, dispatch_key(*pDevice), device);
+    if (device->instance->profiled)
         start_profiling(device, physicalDevice, pCreateInfo, &properties);
     return result;
 }
@@ -202,7 +203,7 @@ static void finish_family(struct family *family)
 /* The program has waited for all its work, so one more poll finds every result. */
 void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *pAllocator)
 {
-    struct device *state = device ? gs_handle_map_remove(&devices, dispatch_key(device)) : NULL;
+    struct device *state = device ? registry_remove(&devices, dispatch_key(device)) : NULL;
     if (!state)
         return;
     host_reader_stop(state);
@@ -217,5 +218,5 @@ void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *pAllocator
         finish_family(&state->families[i]);
     state->vk.DestroyDevice(device, pAllocator);
     free(state->families);
-    free(state);
+    registry_free(&devices, state);
 }

@@ -33,12 +33,14 @@ enum object_map {
 
 struct device {
     struct gs_source source;
+    struct registration registration;
     VkDevice handle;
     struct instance *instance;
     PFN_vkGetDeviceProcAddr next_proc_addr;
     PFN_vkSetDeviceLoaderData set_loader_data;
     struct device_functions vk;
     VkPhysicalDeviceMemoryProperties memory;
+    atomic_int allocations_left; /* of our share of the device's limit */
     struct gs_device record;
     atomic_bool announced, lost;
 

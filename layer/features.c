@@ -90,14 +90,11 @@ static bool add_calibration(struct request *request)
     static const char khr[] = "VK_KHR_calibrated_timestamps",
                       ext[] = VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME;
     struct device *device = request->device;
-    bool use_khr = enables(&request->info, khr) || !extensions_include(&request->offered, ext);
-    if (!extensions_include(&request->offered, use_khr ? khr : ext))
+    bool has_ext = extensions_include(&request->offered, ext);
+    if (!has_ext && !extensions_include(&request->offered, khr))
         return false;
-    /* Asked for by name, since the loader resolves both spellings whichever the driver has. */
     PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list_domains =
-        (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)device->instance->next_proc_addr(
-            device->instance->handle, use_khr ? "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR"
-                                              : "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
+        has_ext ? device->instance->list_time_domains_ext : device->instance->list_time_domains_khr;
     VkTimeDomainEXT domains[16];
     uint32_t count = GS_COUNT(domains);
     if (!list_domains || list_domains(request->physical, &count, domains) < 0)
@@ -107,7 +104,7 @@ static bool add_calibration(struct request *request)
         has_device |= domains[i] == VK_TIME_DOMAIN_DEVICE_EXT;
         device->calibrates_monotonic |= domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
     }
-    return has_device && add_extension(request, use_khr ? khr : ext);
+    return has_device && add_extension(request, has_ext && !enables(&request->info, khr) ? ext : khr);
 }
 
 /* Returns false when out of memory. */
@@ -151,6 +148,9 @@ VkResult features_create_device(struct device *device, VkPhysicalDevice physical
     device->presents = enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     device->keeps_buffer_ends = enables(info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
     bool extend = device->instance->profiled && copy_extensions(&request);
+    /* We may have offered the extension ourselves, and there was no memory to find out. */
+    if (device->instance->profiled && !extend)
+        device->provides_markers = enables(info, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
     VkDeviceCreateInfo plain = request.info;
     VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
     if (extend) {

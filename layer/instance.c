@@ -1,17 +1,14 @@
 /* Instances, and what the layer adds to physical device queries. */
 #include "layer/instance.h"
 
-#include <stdlib.h>
-
 #include "config/settings.h"
-#include "core/handle_map.h"
 #include "layer/chain.h"
 
-static struct gs_handle_map instances = GS_HANDLE_MAP_INIT;
+REGISTRY_DEFINE(instances, struct instance);
 
 struct instance *instance_find(const void *handle)
 {
-    return gs_handle_map_get(&instances, dispatch_key(handle));
+    return registry_find(&instances, dispatch_key(handle));
 }
 
 void functions_load(void *table, const struct next_function *list, size_t count,
@@ -39,6 +36,23 @@ static PFN_vkVoidFunction resolve(const void *context, const char *name)
 {
     const struct instance *instance = context;
     return instance->next_proc_addr(instance->handle, name);
+}
+
+/* Only while the instance is being created: later, the loader answers with the top of the chain. */
+static void load_functions(struct instance *instance)
+{
+    functions_load(&instance->vk, instance_function_list, instance_function_list_count, resolve, instance);
+    /* Unlike device functions, an extension's name may resolve without the extension. */
+    if (instance->api_version >= VK_API_VERSION_1_1) {
+        instance->vk.GetPhysicalDeviceFeatures2 =
+            (PFN_vkGetPhysicalDeviceFeatures2)resolve(instance, "vkGetPhysicalDeviceFeatures2");
+        instance->vk.GetPhysicalDeviceProperties2 =
+            (PFN_vkGetPhysicalDeviceProperties2)resolve(instance, "vkGetPhysicalDeviceProperties2");
+    }
+    instance->list_time_domains_ext = (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)resolve(
+        instance, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
+    instance->list_time_domains_khr = (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)resolve(
+        instance, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
 }
 
 static VkResult create_next(struct instance *instance, const VkInstanceCreateInfo *info,
@@ -80,7 +94,7 @@ static VkResult create_next(struct instance *instance, const VkInstanceCreateInf
 VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                              VkInstance *handle)
 {
-    struct instance *instance = calloc(1, sizeof *instance);
+    struct instance *instance = registry_allocate(&instances);
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     /* Newer loaders load a layer that is asked for by name even when its disable variable is set. */
@@ -92,32 +106,22 @@ VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocatio
         instance->engine = gs_intern_name(info->pApplicationInfo->pEngineName);
     }
     VkResult result = create_next(instance, info, allocator, handle);
-    if (result == VK_SUCCESS) {
-        instance->handle = *handle;
-        functions_load(&instance->vk, instance_function_list, instance_function_list_count, resolve,
-                       instance);
-        /* Unlike device functions, an extension's name may resolve without the extension. */
-        if (instance->api_version >= VK_API_VERSION_1_1) {
-            instance->vk.GetPhysicalDeviceFeatures2 =
-                (PFN_vkGetPhysicalDeviceFeatures2)resolve(instance, "vkGetPhysicalDeviceFeatures2");
-            instance->vk.GetPhysicalDeviceProperties2 =
-                (PFN_vkGetPhysicalDeviceProperties2)resolve(instance, "vkGetPhysicalDeviceProperties2");
-        }
-        if (gs_handle_map_put(&instances, dispatch_key(*handle), instance))
-            return result;
-        instance->vk.DestroyInstance(*handle, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result != VK_SUCCESS) {
+        registry_free(&instances, instance);
+        return result;
     }
-    free(instance);
+    instance->handle = *handle;
+    load_functions(instance);
+    registry_add(&instances, &instance->registration, dispatch_key(*handle), instance);
     return result;
 }
 
 void hook_DestroyInstance(VkInstance instance, const VkAllocationCallbacks *pAllocator)
 {
-    struct instance *state = instance ? gs_handle_map_remove(&instances, dispatch_key(instance)) : NULL;
+    struct instance *state = instance ? registry_remove(&instances, dispatch_key(instance)) : NULL;
     if (state)
         state->vk.DestroyInstance(instance, pAllocator);
-    free(state);
+    registry_free(&instances, state);
 }
 
 VkResult instance_list_extensions(const struct instance *instance, VkPhysicalDevice physical,
@@ -145,37 +149,47 @@ bool extensions_include(const struct gs_buffer *list, const char *name)
     return false;
 }
 
-/* Programs that name things with debug markers do so only where a tool offers the extension. */
+/* Programs that name things with debug markers do so only where a tool offers the extension. Without memory
+ * the count may be one too high, which does no harm, whereas one too low would make the next call fail. */
 VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physicalDevice, const char *pLayerName,
                                                  uint32_t *pPropertyCount, VkExtensionProperties *pProperties)
 {
     static const VkExtensionProperties marker = {VK_EXT_DEBUG_MARKER_EXTENSION_NAME,
                                                  VK_EXT_DEBUG_MARKER_SPEC_VERSION};
     const struct instance *instance = instance_find(physicalDevice);
-    struct gs_buffer list = {0};
-    VkResult result = VK_INCOMPLETE;
-    if (!pLayerName || !*pLayerName)
-        result = instance_list_extensions(instance, physicalDevice, &list);
-    if (result != VK_SUCCESS || extensions_include(&list, marker.extensionName) ||
-        !gs_buffer_append(&list, &marker, sizeof marker)) {
-        gs_buffer_free(&list);
-        return instance->vk.EnumerateDeviceExtensionProperties(physicalDevice, pLayerName, pPropertyCount,
-                                                               pProperties);
-    }
-    uint32_t count = (uint32_t)GS_ITEM_COUNT(&list, VkExtensionProperties);
-    *pPropertyCount = pProperties ? GS_MIN(*pPropertyCount, count) : count;
+    uint32_t room = pProperties ? *pPropertyCount : UINT32_MAX;
+    VkResult result = instance->vk.EnumerateDeviceExtensionProperties(physicalDevice, pLayerName,
+                                                                      pPropertyCount, pProperties);
+    if (result != VK_SUCCESS || (pLayerName && *pLayerName))
+        return result;
+    struct gs_buffer listed = {0};
+    const struct gs_buffer written = {(char *)pProperties, .length = *pPropertyCount * sizeof marker};
+    if (!pProperties)
+        instance_list_extensions(instance, physicalDevice, &listed);
+    bool offered = extensions_include(pProperties ? &written : &listed, marker.extensionName);
+    gs_buffer_free(&listed);
+    if (offered)
+        return VK_SUCCESS;
+    if (*pPropertyCount >= room)
+        return VK_INCOMPLETE;
     if (pProperties)
-        memcpy(pProperties, list.bytes, *pPropertyCount * sizeof marker);
-    gs_buffer_free(&list);
-    return *pPropertyCount < count ? VK_INCOMPLETE : VK_SUCCESS;
+        pProperties[*pPropertyCount] = marker;
+    ++*pPropertyCount;
+    return VK_SUCCESS;
 }
 
+/* Those below get only the room that they need, and never an empty array: SwiftShader leaves the count as it
+ * finds it, and the validation layer adds itself even to an empty array. */
 VkResult hook_GetPhysicalDeviceToolProperties(VkPhysicalDevice physicalDevice, uint32_t *pToolCount,
                                               VkPhysicalDeviceToolProperties *pToolProperties)
 {
-    uint32_t room = pToolProperties ? *pToolCount : UINT32_MAX;
-    VkResult result = instance_find(physicalDevice)
-                          ->vk.GetPhysicalDeviceToolProperties(physicalDevice, pToolCount, pToolProperties);
+    PFN_vkGetPhysicalDeviceToolProperties list =
+        instance_find(physicalDevice)->vk.GetPhysicalDeviceToolProperties;
+    uint32_t room = pToolProperties ? *pToolCount : UINT32_MAX, below = 0;
+    VkResult result = list(physicalDevice, &below, NULL);
+    *pToolCount = GS_MIN(below, room);
+    if (result == VK_SUCCESS && pToolProperties && *pToolCount)
+        result = list(physicalDevice, pToolCount, pToolProperties);
     if (result != VK_SUCCESS)
         return result;
     if (*pToolCount >= room)

@@ -2,13 +2,17 @@
 #define LAYER_INSTANCE_H
 
 #include "core/buffer.h"
+#include "layer/registry.h"
 #include "layer/tables.h"
 
 struct instance {
+    struct registration registration;
     VkInstance handle;
     PFN_vkGetInstanceProcAddr next_proc_addr;
     PFN_GetPhysicalDeviceProcAddr next_physical_proc_addr;
     struct instance_functions vk;
+    /* Apart, since the loader resolves both spellings whichever the driver has. */
+    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list_time_domains_ext, list_time_domains_khr;
     uint32_t api_version;
     bool profiled;
     bool has_properties2; /* by version or by extension; the device extensions that we add depend on it */

@@ -1,5 +1,6 @@
 #include "layer/resolve.h"
 
+#include "core/io.h"
 #include "layer/code.h"
 #include "layer/host_reader.h"
 #include "layer/queue.h"
@@ -16,7 +17,8 @@ const struct gs_text *reason_text(enum reason reason)
 struct resolver {
     struct queue *queue;
     const struct execution *execution;
-    const struct gs_text *failure; /* for every record, if there are no ticks to place */
+    const struct gs_text *failure;  /* for every record, if there are no ticks to place */
+    const struct gs_text *unplaced; /* for those that have ticks, if these make no interval */
     struct gs_placement placement;
     struct gs_command command; /* keeps what one record shares with the next */
     uint64_t context_flags;
@@ -26,32 +28,62 @@ struct resolver {
     bool labels_changed;
 };
 
-/* Stamps are written in order, so the first starts the interval. The last is looked for: a view may finish
- * after a later stamp's first, and one bad value should cost only its own command. */
-static const struct gs_text *place(struct resolver *resolver)
+/* The interval that starts at one stamp, and how many stamps lie in it. */
+struct reach {
+    uint32_t first, stamps;
+    uint64_t span_ticks;
+};
+
+static bool is_time(uint64_t ticks)
+{
+    return ticks && ticks != NO_TICKS;
+}
+
+/* The end is looked for, since a view may finish after a later stamp's first. */
+static struct reach reach_from(const struct gs_clock *clock, const uint64_t *ticks, uint32_t first,
+                               uint32_t count, uint64_t host_ns)
+{
+    struct reach reach = {first, 0, 0};
+    for (uint32_t i = first; i < count; i++) {
+        if (is_time(ticks[i]) && gs_clock_plausible(clock, ticks[first], ticks[i], host_ns)) {
+            reach.stamps++;
+            reach.span_ticks = GS_MAX(reach.span_ticks, (ticks[i] - ticks[first]) & clock->mask);
+        }
+    }
+    return reach;
+}
+
+/* Stamps are written in order, so the first starts the interval, unless no other fits with it. One bad value
+ * should cost only its own command. */
+static struct reach find_interval(const struct gs_clock *clock, const uint64_t *ticks, uint32_t count,
+                                  uint64_t host_ns)
+{
+    struct reach reach = {0};
+    for (uint32_t first = 0, tries = 0; first < count && tries < 2 && reach.stamps < 2; first++) {
+        if (is_time(ticks[first])) {
+            reach = reach_from(clock, ticks, first, count, host_ns);
+            tries++;
+        }
+    }
+    return reach;
+}
+
+static void place(struct resolver *resolver)
 {
     const struct execution *execution = resolver->execution;
     struct gs_clock *clock = &resolver->queue->family->clock;
     const uint64_t *ticks = execution->ticks;
-    uint32_t count = execution->bracketed ? 2 : execution->recording->stamps, first = 0;
-    while (first + 1 < count && ticks[first] == NO_TICKS)
-        first++;
-    uint64_t host_ns = execution->seen_ns - execution->submit_ns, longest = 0, any = 0;
-    for (uint32_t i = first; i < count; i++) {
-        uint64_t distance = (ticks[i] - ticks[first]) & clock->mask;
-        any |= ticks[i];
-        if (distance > longest && ticks[i] && ticks[i] != NO_TICKS &&
-            gs_clock_plausible(clock, ticks[first], ticks[i], host_ns))
-            longest = distance;
+    uint32_t count = execution->bracketed ? 2 : execution->recording->stamps;
+    struct reach reach = find_interval(clock, ticks, count, execution->seen_ns - execution->submit_ns);
+    /* A lone value may be the bad one, and must not move the clock. */
+    if (reach.stamps < 2) {
+        resolver->unplaced = reach.stamps ? &gs_ticks_out_of_order : &gs_ticks_placeholder;
+        return;
     }
-    if (ticks[first] == NO_TICKS)
-        return reason_text(REASON_NO_MEMORY);
-    if (!any)
-        return &gs_ticks_placeholder;
-    struct gs_interval work = {execution->submit_ns, ticks[first], ticks[first], ticks[first] + longest,
+    uint64_t first_ticks = ticks[reach.first];
+    struct gs_interval work = {execution->submit_ns, first_ticks, first_ticks, first_ticks + reach.span_ticks,
                                execution->seen_ns};
     resolver->placement = gs_clock_place(clock, &resolver->queue->order, &work);
-    return NULL;
 }
 
 static const struct gs_text *missing_ticks_reason(const struct recording *recording, uint32_t stamp)
@@ -78,8 +110,9 @@ static unsigned make_packets(struct resolver *resolver, const struct entry *entr
         command->unmeasured = missing_ticks_reason(resolver->execution->recording, stamp);
         return 0;
     }
-    if (!gs_packet_place(packets, &resolver->placement, ticks[entry->start], ticks[entry->end])) {
-        command->unmeasured = &gs_ticks_out_of_order;
+    if (resolver->unplaced ||
+        !gs_packet_place(packets, &resolver->placement, ticks[entry->start], ticks[entry->end])) {
+        command->unmeasured = resolver->unplaced ? resolver->unplaced : &gs_ticks_out_of_order;
         return 0;
     }
     unsigned count = 1;
@@ -159,6 +192,8 @@ static void emit(struct resolver *resolver, const struct entry *entry)
         gs_command_set_times(command, &resolver->placement, packets, count);
     else
         command->start_ns = command->end_ns = command->duration_ns = 0;
+    if (command->unmeasured == reason_text(REASON_NO_MEMORY))
+        GS_SAY_ONCE("some commands are not timed: out of memory");
     gs_emit_command(command, resolver->queue->timed_index, packets, count);
     resolver->queue->timed_index += count > 0;
 }
@@ -218,8 +253,10 @@ static void resolve(struct queue *queue, const struct execution *execution, cons
         .context_flags = device->presents ? GS_HAS_FRAME : 0,
         .labels_changed = true,
     };
+    if (!resolver.failure && !execution->ticks)
+        resolver.failure = reason_text(REASON_NO_MEMORY);
     if (!resolver.failure)
-        resolver.failure = execution->ticks ? place(&resolver) : reason_text(REASON_NO_MEMORY);
+        place(&resolver);
     bool bracket_due = execution->bracketed;
     GS_EACH (entry, &execution->recording->entries, const struct entry) {
         apply(&resolver, entry);

@@ -5,7 +5,6 @@
 #include "layer/device.h"
 
 #define QUERIES_PER_SLAB 4096
-/* Devices allow as few as 4,096 allocations, most of which are the program's to use. */
 #define WORDS_PER_SLAB 32768
 
 struct carved_slab {
@@ -95,6 +94,16 @@ static void destroy_slab(const struct device *device, struct slab *slab)
     free(slab);
 }
 
+static bool create_slab(struct slots *slots, struct slab *slab)
+{
+    struct device *device = slots->device;
+    if (slots->queries)
+        return create_queries(device, slab);
+    bool created = --device->allocations_left >= 0 && create_words(device, slab);
+    device->allocations_left += !created;
+    return created;
+}
+
 static void add_slab_locked(struct slots *slots, unsigned size_class)
 {
     uint32_t size = class_size(size_class),
@@ -102,7 +111,7 @@ static void add_slab_locked(struct slots *slots, unsigned size_class)
     struct carved_slab *carved = calloc(1, sizeof *carved + count * sizeof(struct range));
     if (!carved)
         return;
-    if (!(slots->queries ? create_queries : create_words)(slots->device, &carved->slab)) {
+    if (!create_slab(slots, &carved->slab)) {
         destroy_slab(slots->device, &carved->slab);
         return;
     }
