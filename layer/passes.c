@@ -144,6 +144,9 @@ static void next_subpass(struct command_buffer *buffer, VkSubpassContents conten
 /* Where only secondaries may be recorded, their first and last stamps have to do. */
 static uint32_t last_stamp_inside(struct command_buffer *buffer)
 {
+    /* An empty instance must not end on the stamp that starts it. */
+    if (buffer->shared_stamp == buffer->pass.first_stamp)
+        stamps_separate(buffer);
     uint32_t stamp = stamps_write_start(buffer);
     if (stamp == NO_STAMP && buffer->recording->stamps > buffer->pass.first_stamp)
         return buffer->recording->stamps - buffer->views;

@@ -161,8 +161,14 @@ static struct surroundings prepare_locked(struct recording *recording, const str
                                           struct execution *execution)
 {
     struct surroundings around = {0};
-    if (is_dirty(recording))
+    bool dirty = is_dirty(recording);
+    if (dirty)
         around.reset = resetter_locked(recording);
+    /* Queries that were not reset may keep an old value. */
+    if (dirty && !around.reset && execution) {
+        execution->failure = REASON_NO_MEMORY;
+        execution = NULL;
+    }
     if (recording->reads_itself)
         vacate_locked(recording);
     struct readback *readback = NULL;

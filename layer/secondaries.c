@@ -132,6 +132,7 @@ static void execute_bracketed(struct command_buffer *buffer, VkCommandBuffer han
 /* The program's list goes to the driver in one call, unless commands of ours must come in between. */
 struct execute_call {
     struct command_buffer *buffer;
+    VkCommandBuffer handle; /* an untracked buffer does not know its own */
     const VkCommandBuffer *handles;
     uint32_t forwarded;
 };
@@ -139,7 +140,7 @@ struct execute_call {
 static void forward_up_to(struct execute_call *call, uint32_t end)
 {
     if (call->forwarded < end)
-        call->buffer->vk->CmdExecuteCommands(call->buffer->handle, end - call->forwarded,
+        call->buffer->vk->CmdExecuteCommands(call->handle, end - call->forwarded,
                                              call->handles + call->forwarded);
     call->forwarded = end;
 }
@@ -164,7 +165,7 @@ static void execute(struct execute_call *call, uint32_t index, const struct reco
 void hook_CmdExecuteCommands(VkCommandBuffer commandBuffer, uint32_t commandBufferCount,
                              const VkCommandBuffer *pCommandBuffers)
 {
-    struct execute_call call = {command_buffer_find(commandBuffer), pCommandBuffers, 0};
+    struct execute_call call = {command_buffer_find(commandBuffer), commandBuffer, pCommandBuffers, 0};
     for (uint32_t i = 0; i < commandBufferCount; i++) {
         const struct recording *child = command_buffer_find(pCommandBuffers[i])->recording;
         if (child && call.buffer->recording) {

@@ -127,8 +127,10 @@ static const void *rewrite_batches(struct submission *submission, const struct s
 /* The program's batches go as they are: what would have been copied or reset by our buffers is not. */
 static void forgo_insertions(struct submission *submission)
 {
+    bool needed_resets =
+        submission->queue->reset_recordings.length || submission->queue->reset_recordings.failed;
     for (struct execution *execution = submission->executions.first; execution; execution = execution->next) {
-        if (execution->recording->reads_itself || execution->recording->family->host_read)
+        if ((execution->recording->reads_itself && !needed_resets) || execution->recording->family->host_read)
             continue;
         if (!readback_give_up(execution))
             execution->failure = REASON_NO_MEMORY;

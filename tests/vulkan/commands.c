@@ -272,9 +272,12 @@ static void own_statistics(const char *argument)
     scenario_require(f.features.features.pipelineStatisticsQuery, "pipeline statistics");
     VkQueryPool pool = fixture_queries(&f, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1);
     vkCmdResetQueryPool(commands, pool, 0, 1);
-    fixture_dispatch(&f, commands, KERNEL_FIRST, 1);
+    /* Lavapipe 22.3 crashes on this query unless both kinds of pipeline are bound. */
+    begin_draws(commands);
+    vkCmdEndRendering(commands);
+    fixture_dispatch(&f, commands, KERNEL_SECOND, 1);
     vkCmdBeginQuery(commands, pool, 0, 0);
-    fixture_dispatch(&f, commands, KERNEL_SECOND, 5);
+    vkCmdDispatch(commands, 4, 1, 1);
     vkCmdEndQuery(commands, pool, 0);
     print_queries(commands, pool, 1);
 }

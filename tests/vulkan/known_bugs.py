@@ -1,35 +1,38 @@
 """Faults of drivers and validation layers. Each is excused only where a run without the profiler shows it."""
-import functools
 import re
 import signal
 
 from harness import Route
 from vulkan_case import VulkanCase
 
+FALSE_ALARMS = (
+    # A pass that will be suspended is taken for one that is.
+    r"vkCmdExecuteCommands-pCommandBuffers-06021.*\n.* records (vkCmdDraw|vkCmdWriteTimestamp) while",
+    # Suspension is not followed through secondaries.
+    r"VUID-VkSubmitInfo2KHR-commandBuffer-06192",
+    r"VUID-VkSubmitInfo-pCommandBuffers-06193",
+    # Nor are barriers in them.
+    r"SYNC-HAZARD-WRITE-AFTER-WRITE(.|\n)*vkCmdFillBuffer.*vkCmdFillBuffer",
+)
 
-def once(probe):
-    answers = []
 
-    @functools.wraps(probe)
-    def remembered(case):
-        if not answers:
-            answers.append(probe(case))
-        return answers[0]
-    return remembered
+def count_messages(run, pattern):
+    return sum(bool(re.search(pattern, text)) for text in run.validation_messages)
 
 
 class KnownBugs(VulkanCase):
     def bare(self, program, name, *arguments, **options):
         return self.scenario(name, *arguments, program=program, route=Route.BARE, **{"validate": "collect"} | options)
 
-    @once
     def validation_dies_on_pending_secondaries(self):
         """Layers from before May 2024 lock a secondary twice if it has queries and is pending in two batches."""
         return self.bare("vulkan-secondaries", "own_stamp_pending_twice", status=None).returncode == -signal.SIGABRT
 
-    @once
-    def suspension_errors(self):
-        """Some layers take a pass that will be suspended for one that is, and object to its secondaries."""
-        pattern = r"(?s)vkCmdExecuteCommands-pCommandBuffers-06021.* records (vkCmdDraw|vkCmdWriteTimestamp) while"
-        run = self.bare("vulkan-passes", "suspended", "contents")
-        return pattern if any(re.search(pattern, text) for text in run.validation_messages) else None
+    def no_worse_than_bare(self, name, *arguments):
+        """The profiled run. It may get a false alarm only as often as a bare run does."""
+        run = self.scenario(name, *arguments, excused="|".join(FALSE_ALARMS))
+        if run.validation_messages:
+            bare = self.bare(self.PROGRAM, name, *arguments)
+            for alarm in FALSE_ALARMS:
+                self.assertLessEqual(count_messages(run, alarm), count_messages(bare, alarm), alarm)
+        return run

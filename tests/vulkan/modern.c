@@ -332,6 +332,8 @@ static void indirect_copy(const char *argument)
     VkCopyMemoryIndirectCommandKHR copy = {fixture_buffer(&f, 0, "arrived", 8).address, to.address, 8};
     VkCopyMemoryIndirectInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_INDIRECT_INFO_KHR,
+        .srcCopyFlags = VK_ADDRESS_COPY_DEVICE_LOCAL_BIT_KHR,
+        .dstCopyFlags = VK_ADDRESS_COPY_DEVICE_LOCAL_BIT_KHR,
         .copyCount = 1,
         .copyAddressRange = {fixture_buffer(&f, 0, &copy, sizeof copy).address, sizeof copy, sizeof copy}};
     CALL(vkCmdCopyMemoryIndirectKHR)(commands, &info);

@@ -265,8 +265,8 @@ static void submit(void)
     }
     if (label)
         FIXTURE_LOAD(&f, vkQueueBeginDebugUtilsLabelEXT)
-        (f.vk.queue,
-         &(VkDebugUtilsLabelEXT){.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = "queue"});
+    (f.vk.queue,
+     &(VkDebugUtilsLabelEXT){.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = "queue"});
     if (below(2))
         submit2(batches, count);
     else

@@ -71,6 +71,8 @@ void fixture_init(struct fixture *fixture, const struct sample_vk_options *optio
     sample_vk_init_instance(&fixture->vk, &chosen);
     require_extensions(fixture->vk.physical, chosen.device_extensions);
     choose_features(fixture, &chosen);
+    /* Validation objects to a family that the program has not asked about. */
+    vkGetPhysicalDeviceQueueFamilyProperties(fixture->vk.physical, &(uint32_t){0}, NULL);
     sample_vk_init_device(&fixture->vk, &chosen);
     fixture->counts = sample_buffer_create(&fixture->vk, (KERNELS + 1) * sizeof(uint32_t));
     memset(fixture->counts.data, 0, (KERNELS + 1) * sizeof(uint32_t));

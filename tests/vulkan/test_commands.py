@@ -93,7 +93,11 @@ class Core(CommandCase):
         self.assertEqual(run.stdout.split()[0], "128")
 
     def test_own_statistics_query(self):
-        self.assert_ran(self.unnoticed("own_statistics"), first=1, second=5)
+        run = self.scenario("own_statistics")
+        self.assert_counts(run, first=1, second=5)
+        self.assertEqual(run.names(), {"first": 1, "second": 2})
+        self.assert_ordered(run.commands())
+        self.assertEqual(run.stdout.split()[0], "4")
 
 
 class Modern(CommandCase):

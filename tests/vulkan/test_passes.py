@@ -44,7 +44,7 @@ class Passes(KnownBugs):
     def test_suspended_rendering(self):
         for shape in ("buffer", "primaries", "secondaries", "contents"):
             with self.subTest(shape):
-                run = self.scenario("suspended", shape, excused=self.suspension_errors() if shape == "contents" else None)
+                run = self.no_worse_than_bare("suspended", shape)
                 self.assert_ran(run, first=12, second=4)
                 self.assert_passes_hold(run, [2] * 6)
 

@@ -3,13 +3,21 @@
 Suites in other folders import it as `from vulkan.vulkan_case import VulkanCase`.
 """
 import collections
+import json
 import re
 
 import harness
 from harness import Route
 
 KERNELS = ("first", "second", "blocked", "slow")
-VALIDATION_SETTINGS = {"VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT": "false"}
+
+
+def validation_settings():
+    """No limit on repeated messages, and synchronization checks across submissions, which newer layers do anyway."""
+    manifest = json.loads(harness.installed_layer(harness.VALIDATION_LAYER).read_text())
+    if tuple(map(int, manifest["layer"]["api_version"].split("."))) > (1, 3, 239):
+        return {"VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT": "false"}
+    return {"VK_LAYER_ENABLES": "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT"}
 
 
 class VulkanCase(harness.TestCase):
@@ -23,7 +31,7 @@ class VulkanCase(harness.TestCase):
         excused   a pattern for validation messages that are known to be false
         """
         command = [harness.program(program or self.PROGRAM), name, *arguments]
-        options["env"] = VALIDATION_SETTINGS | (options.get("env") or {})
+        options["env"] = validation_settings() | (options.get("env") or {})
         run = self.run_program(command, route, validate="collect" if validate and excused else validate, status=None,
                                api=None if optional else "vulkan", **options)
         if excused:
