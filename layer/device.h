@@ -40,7 +40,6 @@ struct device {
     PFN_vkSetDeviceLoaderData set_loader_data;
     struct device_functions vk;
     VkPhysicalDeviceMemoryProperties memory;
-    atomic_int allocations_left; /* of our share of the device's limit */
     struct gs_device record;
     atomic_bool announced, lost;
 
@@ -56,6 +55,7 @@ struct device {
 
     struct family *families;
     uint32_t family_count;
+    atomic_int allocations_left; /* of our share of the device's limit */
     struct queue *_Atomic queues;
     struct host_reader *_Atomic host_reader;
 

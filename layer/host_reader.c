@@ -13,6 +13,7 @@
 struct watch {
     struct recording *recording; /* holds a reference */
     uint64_t run;
+    struct watch *prev, *next;
 };
 
 struct host_reader {
@@ -21,7 +22,7 @@ struct host_reader {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    struct gs_buffer incoming;          /* of struct watch */
+    struct watch *incoming;
     uint64_t asked, answered, given_up; /* passes */
     bool stopping, stopped;
 };
@@ -74,16 +75,19 @@ static bool try_read(struct device *device, const struct watch *watch)
     return true;
 }
 
-static void read_all(struct device *device, struct gs_buffer *watches, bool last)
+/* Returns the watches that go on. */
+static struct watch *read_all(struct device *device, struct watch *watches, bool last)
 {
-    size_t kept = 0;
-    GS_EACH (watch, watches, struct watch) {
-        if (try_read(device, watch) || last)
+    struct watch *kept = NULL, *watch, *next;
+    DL_FOREACH_SAFE (watches, watch, next) {
+        if (try_read(device, watch) || last) {
             recording_release(watch->recording);
-        else
-            GS_ITEMS(watches, struct watch)[kept++] = *watch;
+            free(watch);
+        } else {
+            DL_APPEND(kept, watch);
+        }
     }
-    watches->length = kept * sizeof(struct watch);
+    return kept;
 }
 
 static int wait_locked(struct host_reader *reader, uint64_t deadline_ns)
@@ -95,28 +99,27 @@ static int wait_locked(struct host_reader *reader, uint64_t deadline_ns)
 static void *run(void *argument)
 {
     struct host_reader *reader = argument;
-    struct gs_buffer watches = {0};
+    struct watch *watches = NULL;
     pthread_mutex_lock(&reader->lock);
     for (bool last = false; !last;) {
         if (reader->asked == reader->answered && !reader->stopping)
-            wait_locked(reader, gs_now_ns() + POLL_INTERVAL_NS * (watches.length ? 1 : 8));
+            wait_locked(reader, gs_now_ns() + POLL_INTERVAL_NS * (watches ? 1 : 8));
         uint64_t pass = reader->asked;
         last = reader->stopping;
         /* During exit the driver may be coming apart, so it is called only while another thread vouches for
          * it. */
         if (gs_session_exiting() && pass == reader->answered && !last)
             continue;
-        if (gs_buffer_append(&watches, reader->incoming.bytes, reader->incoming.length))
-            gs_buffer_clear(&reader->incoming);
+        DL_CONCAT(watches, reader->incoming);
+        reader->incoming = NULL;
         pthread_mutex_unlock(&reader->lock);
-        read_all(reader->device, &watches, last);
+        watches = read_all(reader->device, watches, last);
         pthread_mutex_lock(&reader->lock);
         reader->answered = pass;
         pthread_cond_broadcast(&reader->changed);
     }
     reader->stopped = true;
     pthread_mutex_unlock(&reader->lock);
-    gs_buffer_free(&watches);
     return NULL;
 }
 
@@ -141,7 +144,7 @@ static struct host_reader *reader_of(struct device *device)
 void host_reader_sync(struct device *device)
 {
     struct host_reader *reader = device->host_reader;
-    if (!reader)
+    if (!reader || reader->pid != getpid())
         return;
     pthread_mutex_lock(&reader->lock);
     /* An earlier request that ran out of patience means that the thread is stuck in the driver. */
@@ -155,16 +158,18 @@ void host_reader_sync(struct device *device)
     pthread_mutex_unlock(&reader->lock);
 }
 
-static bool watch(struct device *device, struct watch watch)
+static bool watch_next_run(struct device *device, struct recording *recording)
 {
     struct host_reader *reader = reader_of(device);
-    if (!reader)
+    struct watch *watch = reader ? malloc(sizeof *watch) : NULL;
+    if (!watch)
         return false;
+    *watch = (struct watch){.recording = recording, .run = ++recording->runs};
+    recording->references++;
     pthread_mutex_lock(&reader->lock);
-    bool watching = gs_buffer_append(&reader->incoming, &watch, sizeof watch);
-    watch.recording->references += watching;
+    DL_APPEND(reader->incoming, watch);
     pthread_mutex_unlock(&reader->lock);
-    return watching;
+    return true;
 }
 
 void host_reader_prepare(struct recording *recording, struct execution *execution)
@@ -182,7 +187,7 @@ void host_reader_prepare(struct recording *recording, struct execution *executio
         readback_finish_locked(recording->own->user, NULL, REASON_OVERTAKEN);
     GS_EACH (span, &recording->spans, const struct span)
         device->vk.ResetQueryPool(device->handle, span->range->slab->pool, span->first, span->count);
-    if (execution && recording->own && watch(device, (struct watch){recording, ++recording->runs})) {
+    if (execution && recording->own && watch_next_run(device, recording)) {
         recording->own->user = execution;
         execution->readback = recording->own;
     } else if (execution) {
@@ -194,19 +199,16 @@ void host_reader_prepare(struct recording *recording, struct execution *executio
 void host_reader_stop(struct device *device)
 {
     struct host_reader *reader = device->host_reader;
-    if (!reader)
+    if (!reader || reader->pid != getpid())
         return;
     pthread_mutex_lock(&reader->lock);
     reader->stopping = true;
     pthread_cond_broadcast(&reader->changed);
     pthread_mutex_unlock(&reader->lock);
-    if (reader->pid == getpid())
-        pthread_join(reader->thread, NULL);
+    pthread_join(reader->thread, NULL);
 }
 
 void host_reader_free(struct device *device)
 {
-    if (device->host_reader)
-        gs_buffer_free(&device->host_reader->incoming);
     free(device->host_reader);
 }

@@ -140,13 +140,28 @@ VkResult instance_list_extensions(const struct instance *instance, VkPhysicalDev
     return result;
 }
 
-bool extensions_include(const struct gs_buffer *list, const char *name)
+static bool array_includes(const VkExtensionProperties *extensions, size_t count, const char *name)
 {
-    GS_EACH (extension, list, const VkExtensionProperties) {
-        if (strcmp(extension->extensionName, name) == 0)
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(extensions[i].extensionName, name) == 0)
             return true;
     }
     return false;
+}
+
+bool extensions_include(const struct gs_buffer *list, const char *name)
+{
+    return array_includes(GS_ITEMS(list, VkExtensionProperties), GS_ITEM_COUNT(list, VkExtensionProperties),
+                          name);
+}
+
+static bool is_offered(const struct instance *instance, VkPhysicalDevice physical, const char *name)
+{
+    struct gs_buffer list = {0};
+    bool offered =
+        instance_list_extensions(instance, physical, &list) >= 0 && extensions_include(&list, name);
+    gs_buffer_free(&list);
+    return offered;
 }
 
 /* Programs that name things with debug markers do so only where a tool offers the extension. Without memory
@@ -162,13 +177,8 @@ VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physicalDevice
                                                                       pPropertyCount, pProperties);
     if (result != VK_SUCCESS || (pLayerName && *pLayerName))
         return result;
-    struct gs_buffer listed = {0};
-    const struct gs_buffer written = {(char *)pProperties, .length = *pPropertyCount * sizeof marker};
-    if (!pProperties)
-        instance_list_extensions(instance, physicalDevice, &listed);
-    bool offered = extensions_include(pProperties ? &written : &listed, marker.extensionName);
-    gs_buffer_free(&listed);
-    if (offered)
+    if (pProperties ? array_includes(pProperties, *pPropertyCount, marker.extensionName)
+                    : is_offered(instance, physicalDevice, marker.extensionName))
         return VK_SUCCESS;
     if (*pPropertyCount >= room)
         return VK_INCOMPLETE;
