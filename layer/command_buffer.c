@@ -24,10 +24,9 @@ struct command_buffer *command_buffer_untracked(VkCommandBuffer handle)
     return &device_find(handle)->untracked;
 }
 
-static void free_buffer(struct command_pool *pool, struct command_buffer *buffer)
+static void free_buffer(struct command_buffer *buffer)
 {
     gs_handle_map_remove(&command_buffers, HANDLE_KEY(buffer->handle));
-    DL_DELETE(pool->buffers, buffer);
     recording_release(buffer->recording);
     gs_id_map_free(&buffer->combinations);
     free(buffer);
@@ -38,7 +37,7 @@ static void release_pool(struct object *object)
     struct command_pool *pool = (struct command_pool *)object;
     struct command_buffer *buffer, *next;
     DL_FOREACH_SAFE (pool->buffers, buffer, next)
-        free_buffer(pool, buffer);
+        free_buffer(buffer);
 }
 
 VkResult hook_CreateCommandPool(VkDevice device, const VkCommandPoolCreateInfo *pCreateInfo,
@@ -103,8 +102,10 @@ void hook_FreeCommandBuffers(VkDevice device, VkCommandPool commandPool, uint32_
 {
     for (uint32_t i = 0; i < commandBufferCount; i++) {
         struct command_buffer *buffer = gs_handle_map_get(&command_buffers, HANDLE_KEY(pCommandBuffers[i]));
-        if (buffer)
-            free_buffer(buffer->pool, buffer);
+        if (buffer) {
+            DL_DELETE(buffer->pool->buffers, buffer);
+            free_buffer(buffer);
+        }
     }
     device_find(device)->vk.FreeCommandBuffers(device, commandPool, commandBufferCount, pCommandBuffers);
 }

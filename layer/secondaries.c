@@ -17,8 +17,7 @@ static bool is_live_and_shared(const struct span *span)
 /* The span of an earlier run that holds the same queries and has not been reset since. */
 static struct span *earlier_run(struct recording *recording, const struct span *span)
 {
-    const uint64_t *number =
-        is_live_and_shared(span) ? gs_id_map_at(&recording->reused, span_key(span)) : NULL;
+    const uint64_t *number = span->shared ? gs_id_map_at(&recording->reused, span_key(span)) : NULL;
     if (!number || *number <= recording->settled_spans)
         return NULL;
     return GS_ITEMS(&recording->spans, struct span) + *number - 1;
@@ -68,10 +67,10 @@ static void adopt_spans(struct recording *recording, const struct recording *chi
 
 static void adopt_entries(struct recording *recording, const struct recording *child)
 {
-    struct entry *entries = gs_buffer_push(&recording->entries, child->entries.length);
-    GS_EACH (entry, &child->entries, const struct entry) {
-        struct entry *copy = entries++;
-        *copy = *entry;
+    size_t first = GS_ITEM_COUNT(&recording->entries, struct entry);
+    gs_buffer_append(&recording->entries, child->entries.bytes, child->entries.length);
+    for (size_t i = first; i < GS_ITEM_COUNT(&recording->entries, struct entry); i++) {
+        struct entry *copy = GS_ITEMS(&recording->entries, struct entry) + i;
         if (copy->type == ENTRY_PUSH_LABEL) {
             copy->value += recording->labels.length;
         } else if (copy->type <= ENTRY_CONTAINER && !copy->reason) {
