@@ -316,6 +316,7 @@ static void generated(const char *argument)
 static void generated(const char *argument)
 {
     (void)argument;
+    start(NULL, NULL);
     sample_unsupported("generated commands, or the headers do");
 }
 #endif
@@ -342,6 +343,7 @@ static void indirect_copy(const char *argument)
     puts(to.data);
     fixture_finish(&f);
 #else
+    start(NULL, NULL);
     sample_unsupported("indirect copies, or the headers do");
 #endif
 }

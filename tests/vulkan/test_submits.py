@@ -2,6 +2,7 @@
 import collections
 import signal
 
+import harness
 from vulkan_case import VulkanCase
 
 USAGES = ("plain", "simultaneous")
@@ -39,7 +40,9 @@ class Submits(VulkanCase):
                 self.assert_ran(run, first=30100)
                 last_gated = run.commands()[29999]
                 self.assertLess(last_gated["submit_ns"], int(run.stdout.split()[0]))
-                self.assertGreater(last_gated["start_ns"], int(run.stdout.split()[0]))
+                # A clock that is estimated from these submissions alone cannot tell waiting from an offset.
+                if harness.is_default_driver("vulkan"):
+                    self.assertGreater(last_gated["start_ns"], int(run.stdout.split()[0]))
 
     def test_commands_past_the_limit_are_counted_and_recording_resumes(self):
         for usage in USAGES:
