@@ -54,7 +54,8 @@ class Queues(DeviceCase):
         self.assert_fills(run, {"out of memory": 3, "timed": FILLS - 3})
 
     def test_a_host_read_finds_the_device_lost(self):
-        run = self.faked("fills", fake=TRANSFER | {"lost": "vkGetQueryPoolResults"})
+        # Once newer validation layers have seen a loss, they hang in a wait that succeeds.
+        run = self.faked("fills", fake=TRANSFER | {"lost": "vkGetQueryPoolResults"}, validate=False)
         self.assertEqual(outcomes(run.commands()), {"device lost": FILLS + 1})
 
     def test_a_transfer_only_family_without_host_reset(self):
