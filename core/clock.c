@@ -12,6 +12,7 @@
 #define MAX_DRIFT 0.001
 /* Below calibration's own error, so not worth making end minus start differ from the duration. */
 #define NEGLIGIBLE_NS 2000.0
+#define CONFIRMING_NS (5 * GS_MS)
 #define MAX_STRIKES 3
 
 static double magnitude(double value)
@@ -126,6 +127,20 @@ static double latency_ns(struct gs_clock *clock, const struct gs_interval *work,
     return queued_ns;
 }
 
+/* An estimate from work that waited, on a semaphore say, is early by the whole wait. Until other work
+ * confirms it, the last sight of the work unfinished is the better guide. It is not a firm bound, since
+ * finishing takes a moment to show, and so it never moves the anchor. */
+static double allow_for_waiting(struct gs_clock *clock, const struct gs_interval *work, double span_ns,
+                                double latency)
+{
+    if (clock->calibrated || clock->confirmed)
+        return latency;
+    double end_ns = latency + span_ns;
+    clock->confirmed = (double)(work->seen_ns - work->submit_ns) - end_ns < (double)CONFIRMING_NS;
+    double unfinished_ns = (double)(int64_t)(work->unfinished_ns - work->submit_ns) - (double)GS_MS;
+    return clock->confirmed || !work->unfinished_ns ? latency : GS_MAX(latency, unfinished_ns - span_ns);
+}
+
 struct gs_placement gs_clock_place(struct gs_clock *clock, struct gs_order *order,
                                    const struct gs_interval *work)
 {
@@ -137,7 +152,8 @@ struct gs_placement gs_clock_place(struct gs_clock *clock, struct gs_order *orde
         .host_period_ns = clock->period_ns,
     };
     double span_ns = (double)placement.span_ticks * clock->period_ns;
-    uint64_t mapped_ns = work->submit_ns + (uint64_t)(latency_ns(clock, work, span_ns) + 0.5);
+    double latency = allow_for_waiting(clock, work, span_ns, latency_ns(clock, work, span_ns));
+    uint64_t mapped_ns = work->submit_ns + (uint64_t)(latency + 0.5);
     bool follows = ((work->first_ticks - order->last_ticks) & clock->mask) <= clock->mask / 2;
     placement.start_ns = follows ? GS_MAX(mapped_ns, order->end_ns) : mapped_ns;
 

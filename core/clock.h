@@ -43,6 +43,7 @@ struct gs_clock {
     bool calibrated;
     unsigned strikes; /* samples in a row that were far from what the host saw */
     bool struck;      /* the anchor is one of them */
+    bool confirmed;   /* the estimate has been close to both of some work's bounds */
 };
 
 /* Work that was submitted in one go and has finished. */
@@ -50,7 +51,8 @@ struct gs_interval {
     uint64_t submit_ns;    /* host time before `queued_ticks` */
     uint64_t queued_ticks; /* the earliest device time known; equal to first_ticks if there is no other */
     uint64_t first_ticks, last_ticks;
-    uint64_t seen_ns; /* host time after `last_ticks` */
+    uint64_t seen_ns;       /* host time after `last_ticks` */
+    uint64_t unfinished_ns; /* when the host last saw it unfinished, or 0 */
 };
 
 /* Where a queue's previous work ended, so that a corrected mapping cannot reorder it. Starts zeroed. */

@@ -79,8 +79,8 @@ static void name_own_file(struct gs_output *output, const char *pattern, const s
     gs_output_expand(&path, pattern, process);
     if (gs_format_of(pattern) != output->format)
         gs_buffer_printf(&path, "%s", output->format->extension);
-    /* An empty path fails when the file is made, with the usual message. */
-    if (!path.failed && path.length < sizeof output->path) {
+    output->name_error = path.failed ? ENOMEM : path.length >= sizeof output->path ? ENAMETOOLONG : 0;
+    if (!output->name_error) {
         memcpy(output->path, path.bytes, path.length + 1);
         output->shown_offset = shown_offset;
     }
@@ -142,6 +142,8 @@ static bool is_our_file(const struct gs_output *output, int fd)
 static int open_first(struct gs_output *output)
 {
     struct stat status;
+    if (!output->shared && output->name_error)
+        return output->name_error;
     output->fd = output->shared ? open_for_append(output->shared_path, 0)
                                 : gs_output_create(output->path, (uint64_t)getpid());
     if (output->fd < 0 || fstat(output->fd, &status) != 0)
@@ -193,7 +195,7 @@ int gs_output_deliver(void *context, const void *bytes, size_t length)
         error = gs_write_all(output->fd, bytes, length);
     const char *shown = output->shared ? output->shared_path : output->path + output->shown_offset;
     if (error)
-        gs_say("cannot write %s: %s; the program carries on", shown, strerror(error));
+        gs_say("cannot write %s: %s; the program carries on", *shown ? shown : "the trace", strerror(error));
     else if (moves)
         gs_say("the launcher's trace is gone; writing %s", shown);
     return error;

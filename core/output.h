@@ -10,6 +10,7 @@
 struct gs_output {
     char path[PATH_MAX]; /* absolute, since the program may change its working directory */
     size_t shown_offset; /* where the part that the user gave starts */
+    int name_error;      /* why there is no path, if there is none */
     const struct gs_format *format;
     bool shared; /* records go to the launcher's file instead, for as long as that exists */
     char shared_path[PATH_MAX];

@@ -96,8 +96,9 @@ static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const stru
         return &gs_ticks_out_of_order;
     bool has_queued = entry->queued_ticks <= entry->start_ticks &&
                       gs_clock_plausible(clock, entry->queued_ticks, entry->end_ticks, host_ns);
-    struct gs_interval work = {entry->submit_ns, has_queued ? entry->queued_ticks : entry->start_ticks,
-                               entry->start_ticks, entry->end_ticks, emitter->seen_ns};
+    struct gs_interval work = {entry->submit_ns,   has_queued ? entry->queued_ticks : entry->start_ticks,
+                               entry->start_ticks, entry->end_ticks,
+                               emitter->seen_ns,   0};
     struct gs_placement placement = place(emitter, &work);
     if (!gs_packet_place(packet, &placement, entry->start_ticks, entry->end_ticks))
         return &gs_ticks_out_of_order;

@@ -13,7 +13,8 @@ struct execution {
     struct recording *recording; /* holds a reference */
     uint64_t submit, submit_ns, frame;
     uint32_t tid;
-    bool bracketed; /* its two ticks are from before and after the buffer */
+    uint64_t unfinished_ns; /* the worker's */
+    bool bracketed;         /* its two ticks are from before and after the buffer */
 
     /* Under the recording's lock until `readback` is null; then the outcome is final. */
     struct readback *readback;

@@ -81,8 +81,8 @@ static void place(struct resolver *resolver)
         return;
     }
     uint64_t first_ticks = ticks[reach.first];
-    struct gs_interval work = {execution->submit_ns, first_ticks, first_ticks, first_ticks + reach.span_ticks,
-                               execution->seen_ns};
+    struct gs_interval work = {execution->submit_ns,           first_ticks,        first_ticks,
+                               first_ticks + reach.span_ticks, execution->seen_ns, execution->unfinished_ns};
     resolver->placement = gs_clock_place(clock, &resolver->queue->order, &work);
 }
 
@@ -311,11 +311,14 @@ bool resolve_poll(struct gs_source *source)
         if (!take_submitted(queue))
             continue;
         busy = true;
+        uint64_t now_ns = gs_now_ns();
         if (device->can_calibrate && !device->lost && !queue->family->untimed)
-            gs_clock_calibrate(&queue->family->clock, sample_clock, device, gs_now_ns());
+            gs_clock_calibrate(&queue->family->clock, sample_clock, device, now_ns);
         /* A queue's work finishes in order, so the first that has not ends the search. */
         while (queue->pending.first && !device->lost && readback_poll(queue->pending.first))
             resolve_first(queue, NULL);
+        if (queue->pending.first && !queue->family->host_read)
+            queue->pending.first->unfinished_ns = now_ns;
     }
     if (device->lost)
         resolve_abandon(source, reason_text(REASON_DEVICE_LOST));

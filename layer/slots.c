@@ -4,7 +4,10 @@
 
 #include "layer/device.h"
 
-#define QUERIES_PER_SLAB 4096
+/* Lavapipe 26.2 goes on stamping every view after a multiview pass has ended, and so writes past a stamp's
+ * one query. Within a range, later stamps overwrite that; this keeps it out of the next range. */
+#define QUERY_GAP 8
+#define QUERIES_PER_SLAB (4096 + QUERY_GAP)
 #define WORDS_PER_SLAB 32768
 
 struct carved_slab {
@@ -106,8 +109,8 @@ static bool create_slab(struct slots *slots, struct slab *slab)
 
 static void add_slab_locked(struct slots *slots, unsigned size_class)
 {
-    uint32_t size = class_size(size_class),
-             count = (slots->queries ? QUERIES_PER_SLAB : WORDS_PER_SLAB) / size;
+    uint32_t size = class_size(size_class), stride = size + (slots->queries ? QUERY_GAP : 0);
+    uint32_t count = (slots->queries ? QUERIES_PER_SLAB : WORDS_PER_SLAB) / stride;
     struct carved_slab *carved = calloc(1, sizeof *carved + count * sizeof(struct range));
     if (!carved)
         return;
@@ -118,7 +121,7 @@ static void add_slab_locked(struct slots *slots, unsigned size_class)
     LL_PREPEND(slots->slabs, &carved->slab);
     for (uint32_t i = count; i--;) {
         carved->ranges[i] =
-            (struct range){&carved->slab, i * size, size, size_class, slots->device->has_host_reset, NULL};
+            (struct range){&carved->slab, i * stride, size, size_class, slots->device->has_host_reset, NULL};
         LL_PREPEND(slots->free[size_class], &carved->ranges[i]);
     }
 }

@@ -12,6 +12,8 @@ packages_for() {
     [ "$1" != bench ] || return 0
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
         clang-format clang-tidy shellcheck mypy
+    [ "$1" != test ] || return 0
+    echo chromium-common
 }
 
 # Drivers that run on the CPU, for each API that has no other.
@@ -23,7 +25,7 @@ missing_drivers() {
     [ -n "${OCL_ICD_VENDORS:-}" ] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || echo pocl-opencl-icd
 }
 
-# install_packages build|bench|test
+# install_packages build|bench|test|drivers
 install_packages() {
     local package missing=() as_root=()
     if ! command -v apt-get >/dev/null; then

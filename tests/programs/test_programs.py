@@ -87,6 +87,7 @@ class Vulkan(ProgramCase):
         run = self.check(command, display)
         self.assertEqual(list(run.count("submit", "draw").values()), [1] * 30)
         self.assertEqual([record["frame"] for record in run.commands("draw")], list(range(30)))
+        self.assertIn("vkQueuePresentKHR", [record["call"] for record in run.records if record["type"] == "host"])
 
     def test_ffmpeg_compute_filters(self):
         run = self.check(ffmpeg("vulkan=gpu:0", "format=rgba,hwupload,gblur_vulkan,hflip_vulkan,hwdownload,format=rgba"))

@@ -69,7 +69,7 @@ static void collect(struct device *device, const struct job *job)
     gs_clock_calibrate(&device->clock, read_timer, device, device->now_ns);
     struct gs_placement placement =
         gs_clock_place(&device->clock, &device->order,
-                       &(struct gs_interval){job->submit_ns, first, first, last, device->now_ns});
+                       &(struct gs_interval){job->submit_ns, first, first, last, device->now_ns, 0});
 
     uint64_t end_ns = gs_placement_host_ns(&placement, last);
     assert_in_range(placement.start_ns, GS_MAX(job->submit_ns, device->placed_end_ns), end_ns);
@@ -247,6 +247,32 @@ TEST(an_end_before_its_start_is_implausible)
     assert_true(gs_clock_plausible(&clock, clock.mask - 5, 5, US));
 }
 
+TEST(first_work_that_waited_is_placed_by_when_it_was_last_seen_unfinished)
+{
+    const uint64_t submit_ns = 1000 * GS_MS, ticks = 77 * GS_MS;
+    struct gs_clock clock;
+    struct gs_order order = {0};
+    gs_clock_init(&clock, 1, 64);
+    struct gs_interval waited = {
+        submit_ns, ticks, ticks, ticks + GS_MS, submit_ns + 502 * GS_MS, submit_ns + 500 * GS_MS};
+    assert_in_range(gs_clock_place(&clock, &order, &waited).start_ns, submit_ns + 498 * GS_MS,
+                    submit_ns + 501 * GS_MS);
+
+    /* Once prompt work has fixed the offset, a slow report of the end no longer moves anything. */
+    const uint64_t later = 100 * GS_MS, offset_ns = submit_ns + 500 * GS_MS - ticks;
+    struct gs_interval prompt = {
+        offset_ns + later, later, later, later + GS_MS, offset_ns + later + 2 * GS_MS, 0};
+    assert_int_equal(gs_clock_place(&clock, &order, &prompt).start_ns, offset_ns + later);
+    const uint64_t last = 102 * GS_MS;
+    struct gs_interval reported_late = {offset_ns + last,
+                                        last,
+                                        last,
+                                        last + GS_MS,
+                                        offset_ns + last + 52 * GS_MS,
+                                        offset_ns + last + 50 * GS_MS};
+    assert_int_equal(gs_clock_place(&clock, &order, &reported_late).start_ns, offset_ns + last);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_timer_on_another_time_base_is_given_up),
         cmocka_unit_test(loose_samples_do_not_spoil_tight_ones),
         cmocka_unit_test(samples_that_are_never_tight_cost_bounded_tries),
+        cmocka_unit_test(first_work_that_waited_is_placed_by_when_it_was_last_seen_unfinished),
         cmocka_unit_test(a_clock_that_jumps_is_followed),
         cmocka_unit_test(an_end_before_its_start_is_implausible),
     };

@@ -28,12 +28,8 @@ class KnownBugs(VulkanCase):
         """Layers from before May 2024 lock a secondary twice if it has queries and is pending in two batches."""
         return self.bare("vulkan-secondaries", "own_stamp_pending_twice", status=None).returncode == -signal.SIGABRT
 
-    def queries_filled_by_multiview_stamp(self, where):
-        return int(self.bare("vulkan-passes", "own_multiview_stamp", where).stdout.split()[0])
-
-    def driver_keeps_views_after_a_pass(self):
-        """Lavapipe 26.2 goes on stamping every view, and so overwrites queries that belong to other commands."""
-        return self.queries_filled_by_multiview_stamp("after") > 1
+    def queries_filled_by_multiview_stamp(self):
+        return int(self.bare("vulkan-passes", "own_multiview_stamp").stdout.split()[0])
 
     def no_worse_than_bare(self, name, *arguments):
         """The profiled run. It may get a false alarm only as often as a bare run does."""

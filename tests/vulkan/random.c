@@ -1,4 +1,4 @@
-/* vulkan-random streams SEED[,one-view]: records and submits random valid command streams, and prints what
+/* vulkan-random streams SEED: records and submits random valid command streams, and prints what
  * must have run, a line for each record: KIND NAME SIZE TIMING LABEL... TIMING is "timed", or "excused" where
  * a simultaneous-use buffer may leave the profiler no way to time it. */
 #include "tests/vulkan/nested.h"
@@ -37,7 +37,7 @@ struct stream {
 };
 
 static struct fixture f;
-static bool can_nest, one_view, one_batch_pending;
+static bool can_nest, one_batch_pending;
 static uint64_t state;
 static uint32_t view_mask, labels;
 static VkPipeline draws[2];
@@ -284,7 +284,7 @@ static void wait_for_all(void)
 
 static void play_round(void)
 {
-    view_mask = below(4) == 0 && !one_view ? 5 : 0;
+    view_mask = below(4) == 0 ? 5 : 0;
     for (enum kernel kernel = 0; kernel < SAMPLE_COUNT(draws); kernel++)
         draws[kernel] = fixture_graphics(&f, kernel, VK_NULL_HANDLE, 0, view_mask);
     for (uint32_t i = 0; i < SUBMITS; i++) {
@@ -301,9 +301,7 @@ static void play_round(void)
 
 static void run_streams(const char *seed)
 {
-    char *rest;
-    state = strtoull(seed, &rest, 10);
-    one_view = strcmp(rest, ",one-view") == 0;
+    state = strtoull(seed, NULL, 10);
     can_nest = nested_init(&f);
     fixture_init_target(&f);
     scratch = sample_buffer_create(&f.vk, 16);

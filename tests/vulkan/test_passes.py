@@ -55,7 +55,7 @@ class Passes(KnownBugs):
         self.assert_ordered(record for record in run.commands() if "unmeasured" not in record)
 
     def test_multiview_has_a_packet_for_each_stamped_view(self):
-        stamps_every_view = self.queries_filled_by_multiview_stamp("inside") == 3
+        stamps_every_view = self.queries_filled_by_multiview_stamp() == 3
         for style, views in (("1", [3, 3, 2, 2, 1, 1]), ("2", [3, 3, 2, 2, 1, 1]), ("dynamic", [3, 3])):
             with self.subTest(style):
                 run = self.scenario("multiview", style, env={"PrintTimestampPacketContents": "1"})

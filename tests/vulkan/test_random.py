@@ -36,8 +36,7 @@ class RandomStreams(KnownBugs):
 
     def test_records_are_what_ran(self):
         can_validate = not self.validation_dies_on_pending_secondaries()
-        suffix = ",one-view" if self.driver_keeps_views_after_a_pass() else ""
-        for seed in (f"{number}{suffix}" for number in SEEDS):
+        for seed in SEEDS:
             with self.subTest(seed=seed):
                 self.check(self.no_worse_than_bare("streams" if can_validate else "batch_by_batch", seed))
                 if not can_validate:
