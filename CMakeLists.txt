@@ -39,6 +39,7 @@ set_target_properties(gpustamp_library PROPERTIES OUTPUT_NAME gpustamp
 target_link_options(gpustamp_library PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic LINKER:--exclude-libs,ALL)
 target_link_libraries(gpustamp_library PRIVATE gs_session)
 install(TARGETS gpustamp_library LIBRARY DESTINATION lib)
+install(DIRECTORY include/gpustamp DESTINATION include)
 add_subdirectory(layer)
 add_subdirectory(icd_shim)
 add_subdirectory(manifest)

@@ -5,5 +5,6 @@ add_library(gs_core STATIC
 target_link_libraries(gs_core PUBLIC gs_config Threads::Threads)
 
 # What runs only inside a profiled process.
-add_library(gs_session STATIC mailbox.c recorder.c session.c)
-target_link_libraries(gs_session PUBLIC gs_core)
+find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
+add_library(gs_session STATIC demangle.c mailbox.c marks.c recorder.c session.c)
+target_link_libraries(gs_session PUBLIC gs_core ${IBERTY_LIBRARY})

@@ -14,7 +14,7 @@
 struct interned {
     struct gs_text text;
     UT_hash_handle hh;
-    char bytes[];
+    _Alignas(uint64_t) char bytes[];
 };
 
 static pthread_mutex_t intern_lock = PTHREAD_MUTEX_INITIALIZER;

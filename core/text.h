@@ -33,6 +33,13 @@ const struct gs_text *gs_intern(const char *bytes, size_t length);
 const struct gs_text *gs_intern_name(const char *name);
 const struct gs_text *gs_intern_hash(uint64_t hash); /* as 16 hexadecimal digits */
 
+/* The one copy of a struct without padding; NULL when out of memory. */
+static inline const void *gs_intern_struct(const void *bytes, size_t size)
+{
+    const struct gs_text *interned = gs_intern(bytes, size);
+    return interned ? interned->bytes : NULL;
+}
+
 /* Never 0. */
 uint64_t gs_hash(const void *bytes, size_t length);
 

@@ -7,15 +7,18 @@ void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_c
     if (enqueue->event != &enqueue->own_event)
         enqueue->next->clRetainEvent(event);
     uint32_t tid = gs_thread_id();
+    struct gs_marks *marks = gs_marks_take();
     struct gs_cl_entry *entry = gs_cl_pending_reserve(&enqueue->queue->pending);
     if (!entry) {
         enqueue->next->clReleaseEvent(event);
+        gs_marks_release(marks);
         return;
     }
     entry->event = event;
     entry->call = call;
     entry->kernel = work->kernel;
     entry->submit_ns = enqueue->submit_ns;
+    entry->marks = marks;
     entry->tid = tid;
     memcpy(entry->size, work->size, sizeof entry->size);
     memcpy(entry->group_size, work->group_size, sizeof entry->group_size);

@@ -18,7 +18,7 @@ struct gs_cl_enqueue {
 
 /* The command, as the entry has it. */
 struct gs_cl_work {
-    const struct gs_text *kernel;
+    const struct gs_cl_kernel *kernel;
     uint64_t size[3];
     uint32_t group_size[3];
 };

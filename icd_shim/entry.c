@@ -120,20 +120,23 @@ static uint64_t groups(uint64_t global_size, uint64_t group_size)
 static void set_names(struct gs_cl_emitter *emitter, const struct gs_cl_entry *entry)
 {
     struct gs_command *command = &emitter->command;
-    struct gs_cl_kernel kernel = {0};
-    if (entry->kernel)
-        memcpy(&kernel, entry->kernel->bytes, sizeof kernel);
+    struct gs_cl_kernel kernel = entry->kernel ? *entry->kernel : (struct gs_cl_kernel){0};
     command->call = &entry->call->name;
     command->name = kernel.name ? kernel.name : command->call;
     command->variant = kernel.variant;
     command->code_hash = kernel.code_hash;
+    command->local_memory_bytes = kernel.local_memory_bytes;
+    command->private_memory_bytes = kernel.private_memory_bytes;
+    command->max_group_size = kernel.max_group_size;
+    command->preferred_group_multiple = kernel.preferred_group_multiple;
     command->kind = entry->call->kind;
     emitter->kernel = entry->kernel;
 }
 
 static void set_size(struct gs_command *command, const struct gs_cl_entry *entry)
 {
-    command->flags = entry->call->flags | (entry->group_size[0] ? GS_HAS_GROUPS : 0);
+    command->flags = entry->call->flags | (entry->group_size[0] ? GS_HAS_GROUPS : 0) |
+                     (command->max_group_size ? GS_HAS_RESOURCES : 0);
     command->bytes = command->flags & GS_HAS_BYTES ? entry->size[0] : 0;
     command->global_size_x = command->flags & GS_HAS_BYTES ? 0 : entry->size[0];
     command->global_size_y = entry->size[1];
@@ -153,6 +156,9 @@ void gs_cl_entry_emit(const struct gs_cl_entry *entry, struct gs_cl_emitter *emi
     if (command->call != &entry->call->name || emitter->kernel != entry->kernel)
         set_names(emitter, entry);
     set_size(command, entry);
+    command->labels = entry->marks && entry->marks->labels.length ? &entry->marks->labels : NULL;
+    command->frame = entry->marks ? entry->marks->frame : 0;
+    command->flags |= command->frame ? GS_HAS_FRAME : 0;
     command->tid = entry->tid;
     command->submit = entry->submit;
     command->submit_ns = entry->submit_ns;
@@ -165,4 +171,6 @@ void gs_cl_entry_emit(const struct gs_cl_entry *entry, struct gs_cl_emitter *emi
     else
         command->unmeasured = entry->state == GS_CL_FAILED ? &failed : &untimed;
     gs_emit_command(command, 0, &packet, command->unmeasured ? 0 : 1);
+    if (entry->marks)
+        gs_marks_release(entry->marks);
 }

@@ -2,18 +2,14 @@
 #ifndef GS_CL_ENTRY_H
 #define GS_CL_ENTRY_H
 
-#include "core/packet.h"
-#include "icd_shim/entry_points.h"
+#include "core/marks.h"
+#include "icd_shim/kernel.h"
 
 /* What all commands of one entry point have in common. */
 struct gs_cl_call {
     struct gs_text name;
     enum gs_kind kind;
     unsigned flags;
-};
-
-struct gs_cl_kernel {
-    const struct gs_text *name, *variant, *code_hash;
 };
 
 enum gs_cl_state {
@@ -27,7 +23,8 @@ enum gs_cl_state {
 struct gs_cl_entry {
     cl_event event;
     const struct gs_cl_call *call;
-    const struct gs_text *kernel; /* the bytes of a gs_cl_kernel, interned to outlive the kernel; or null */
+    const struct gs_cl_kernel *kernel; /* or null */
+    struct gs_marks *marks;            /* a reference, which emitting gives up; or null */
     uint64_t submit_ns, submit;
     uint64_t size[3];       /* the global size, or the bytes and then zeros */
     uint32_t group_size[3]; /* zeros where the driver chooses */
@@ -36,7 +33,7 @@ struct gs_cl_entry {
     cl_ulong queued_ticks, submitted_ticks, start_ticks, end_ticks, complete_ticks;
 };
 
-_Static_assert(sizeof(struct gs_cl_entry) <= 128, "an entry fills at most two cache lines");
+_Static_assert(sizeof(struct gs_cl_entry) <= 136, "the manual states what a pending command costs");
 
 /* If the command has finished, takes its result, releases the event and returns true. Never waits.
  * `children` tells whether kernels may have enqueued kernels. */
@@ -44,8 +41,8 @@ bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *nex
 
 /* What the records of one queue share while they are emitted. */
 struct gs_cl_emitter {
-    struct gs_command command;    /* with the API, device and queue filled in */
-    const struct gs_text *kernel; /* whose names the command has */
+    struct gs_command command;         /* with the API, device and queue filled in */
+    const struct gs_cl_kernel *kernel; /* whose names the command has */
     struct gs_clock *clock;
     struct gs_order *order;
     uint64_t placed_ticks; /* where the last command that the clock placed ended */

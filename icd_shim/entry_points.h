@@ -13,7 +13,7 @@
     X(clFinish) X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo)                         \
     X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clCreateProgramWithIL)                  \
     X(clCreateProgramWithBuiltInKernels) X(clBuildProgram) X(clCompileProgram) X(clLinkProgram)         \
-    X(clCreateKernel) X(clCreateKernelsInProgram) X(clCloneKernel)                                      \
+    X(clCreateKernel) X(clCreateKernelsInProgram) X(clCloneKernel) X(clSetKernelArg)                    \
     X(clEnqueueNDRangeKernel) X(clEnqueueTask) X(clEnqueueNativeKernel)                                 \
     X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer)        \
     X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect) X(clEnqueueCopyBufferRect)                   \
@@ -34,7 +34,8 @@
 
 #define GS_CL_UNHOOKED(X)                                                                               \
     X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetDeviceAndHostTimer) X(clGetHostTimer)                \
-    X(clGetKernelInfo) X(clGetProgramBuildInfo) X(clGetImageInfo) X(clRetainEvent) X(clReleaseEvent)
+    X(clGetKernelInfo) X(clGetProgramBuildInfo) X(clGetImageInfo) X(clRetainEvent) X(clReleaseEvent)     \
+    X(clGetKernelWorkGroupInfo)
 
 /* clang-format on */
 

@@ -3,8 +3,10 @@
  * An older loader calls through the table that each object points at, so that table is patched. An ICD 2.0
  * loader asks for each function by name, and gets the hooks. */
 #include <dlfcn.h>
+#include <gpustamp/markers.h>
 
 #include "core/io.h"
+#include "core/marks.h"
 #include "core/session.h"
 #include "icd_shim/patch.h"
 #include "icd_shim/vendors.h"
@@ -173,6 +175,8 @@ __attribute__((visibility("default"))) void *CL_API_CALL clGetExtensionFunctionA
         return NULL;
     if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0 || strcmp(name, SELF_NAME) == 0)
         return GS_CL_CAST(void *, get_platform_ids);
+    if (strcmp(name, GPUSTAMP_MARK_FUNCTION) == 0)
+        return GS_CL_CAST(void *, gs_mark);
     if (strcmp(name, "clGetPlatformInfo") == 0)
         return GS_CL_CAST(void *, get_platform_info);
     if (strcmp(name, "clIcdGetFunctionAddressForPlatformKHR") == 0)

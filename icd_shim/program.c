@@ -3,8 +3,20 @@
 
 #include "icd_shim/enqueue.h"
 
-/* An entry outlives its program, until a new one takes the address. */
-static struct gs_handle_map hashes = GS_HANDLE_MAP_INIT;
+/* An entry outlives its program, until a new one takes the address. Drivers tell only the options of a
+ * program's last step, so those of compiling and linking are kept here. */
+static struct gs_handle_map hashes = GS_HANDLE_MAP_INIT, part_options = GS_HANDLE_MAP_INIT;
+
+const struct gs_text *gs_cl_program_linked_options(cl_program program)
+{
+    return gs_handle_map_get(&part_options, (uintptr_t)program);
+}
+
+static void set_text(struct gs_handle_map *map, cl_program program, const struct gs_text *text)
+{
+    if (program && (!text || !gs_handle_map_put(map, (uintptr_t)program, (void *)text)))
+        gs_handle_map_remove(map, (uintptr_t)program);
+}
 
 const struct gs_text *gs_cl_program_hash(cl_program program)
 {
@@ -20,9 +32,8 @@ static uint64_t hash_more(uint64_t hash, const void *bytes, size_t length)
 /* A hash of 0 stands for none. */
 static cl_program remember(cl_program program, uint64_t hash)
 {
-    const struct gs_text *text = program && hash ? gs_intern_hash(hash) : NULL;
-    if (program && (!text || !gs_handle_map_put(&hashes, (uintptr_t)program, (void *)text)))
-        gs_handle_map_remove(&hashes, (uintptr_t)program);
+    set_text(&hashes, program, program && hash ? gs_intern_hash(hash) : NULL);
+    set_text(&part_options, program, NULL);
     return program;
 }
 
@@ -88,6 +99,8 @@ cl_int CL_API_CALL gs_clBuildProgram(cl_program program, cl_uint count, const cl
     uint64_t start_ns = gs_now_ns();
     cl_int status = gs_cl_next(program)->clBuildProgram(program, count, devices, options, notify, data);
     gs_cl_host_call(&call, start_ns);
+    if (status == CL_SUCCESS)
+        set_text(&part_options, program, NULL);
     return status;
 }
 
@@ -100,7 +113,26 @@ cl_int CL_API_CALL gs_clCompileProgram(cl_program program, cl_uint count, const 
     cl_int status = gs_cl_next(program)->clCompileProgram(program, count, devices, options, header_count,
                                                           headers, header_names, notify, data);
     gs_cl_host_call(&call, start_ns);
+    if (status == CL_SUCCESS)
+        set_text(&part_options, program, gs_intern_name(options));
     return status;
+}
+
+static const struct gs_text *join_options(const cl_program *inputs, cl_uint count, const char *options)
+{
+    struct gs_buffer joined = {0};
+    const struct gs_text *previous = NULL;
+    for (cl_uint i = 0; i < count; i++) {
+        const struct gs_text *part = gs_cl_program_linked_options(inputs[i]);
+        if (part && part != previous)
+            gs_buffer_printf(&joined, "%s%s", joined.length ? " " : "", part->bytes);
+        previous = part;
+    }
+    if (options && *options)
+        gs_buffer_printf(&joined, "%s%s", joined.length ? " " : "", options);
+    const struct gs_text *text = gs_intern_name(joined.bytes);
+    gs_buffer_free(&joined);
+    return text;
 }
 
 cl_program CL_API_CALL gs_clLinkProgram(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -116,5 +148,7 @@ cl_program CL_API_CALL gs_clLinkProgram(cl_context context, cl_uint count, const
         uint64_t input = gs_text_hash(gs_cl_program_hash(inputs[i]));
         hash = hash_more(hash, &input, sizeof input);
     }
-    return remember(program, hash);
+    remember(program, hash);
+    set_text(&part_options, program, program ? join_options(inputs, input_count, options) : NULL);
+    return program;
 }

@@ -1,5 +1,4 @@
 find_file(VULKAN_REGISTRY vk.xml REQUIRED NO_DEFAULT_PATH PATHS ${Vulkan_INCLUDE_DIR}/../share/vulkan/registry)
-find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated_tables.h ${CMAKE_CURRENT_BINARY_DIR}/generated_hooks.c)
 set(core_header ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h)
@@ -14,5 +13,5 @@ add_library(gs_layer OBJECT ${generated}
   stamps.c submit.c submit_styles.c suspension.c symbols.c)
 target_include_directories(gs_layer PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(gs_layer PRIVATE GPUSTAMP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gs_layer PUBLIC gs_session Vulkan::Headers ${IBERTY_LIBRARY})
+target_link_libraries(gs_layer PUBLIC gs_session Vulkan::Headers)
 target_link_libraries(gpustamp_library PRIVATE gs_layer)

@@ -260,8 +260,7 @@ const struct code *code_intern(const struct code *code)
         complete.hash_text = gs_intern_hash(code->hash);
         complete.hash_name = gs_intern_name(name);
     }
-    const struct gs_text *interned = gs_intern((const char *)&complete, sizeof complete);
-    return interned ? (const struct code *)(const void *)interned->bytes : NULL;
+    return gs_intern_struct(&complete, sizeof complete);
 }
 
 struct code_name code_name(const struct code *code)

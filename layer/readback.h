@@ -23,7 +23,7 @@ struct execution {
     enum reason failure;
 
     uint32_t labels_length;
-    char labels[]; /* the queue's, at submission */
+    char labels[]; /* the thread's marks and the queue's, at submission */
 };
 
 /* A destination for one execution's timestamps, and the means to know that they have arrived. */

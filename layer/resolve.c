@@ -250,7 +250,7 @@ static void resolve(struct queue *queue, const struct execution *execution, cons
                     .tid = execution->tid,
                     .device = device->record.device,
                     .queue = queue->number},
-        .context_flags = device->presents ? GS_HAS_FRAME : 0,
+        .context_flags = device->presents || execution->frame ? GS_HAS_FRAME : 0,
         .labels_changed = true,
     };
     if (!resolver.failure && !execution->ticks)

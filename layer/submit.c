@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "core/marks.h"
 #include "layer/queue.h"
 
 struct submission {
     struct queue *queue;
     uint64_t submit_ns;
+    struct gs_marks *marks;
     struct execution_list executions;
     uint64_t records, dropped, lost;
     struct scratch scratch;
@@ -27,7 +29,9 @@ static struct execution *add_execution(struct submission *submission, struct rec
         return NULL;
     }
     const struct gs_buffer *labels = &queue->labels.joined;
-    struct execution *execution = malloc(sizeof *execution + labels->length);
+    const struct gs_text marked =
+        submission->marks ? submission->marks->labels : (struct gs_text){.bytes = ""};
+    struct execution *execution = malloc(sizeof *execution + marked.length + labels->length);
     if (!execution) {
         submission->lost += recording->records;
         return NULL;
@@ -36,12 +40,13 @@ static struct execution *add_execution(struct submission *submission, struct rec
         .recording = recording,
         .submit = queue->submits,
         .submit_ns = submission->submit_ns,
-        .frame = device->frame,
+        .frame = device->frame + (submission->marks ? submission->marks->frame : 0),
         .tid = gs_thread_id(),
-        .labels_length = (uint32_t)labels->length,
+        .labels_length = marked.length + (uint32_t)labels->length,
     };
+    memcpy(execution->labels, marked.bytes, marked.length);
     if (labels->length)
-        memcpy(execution->labels, labels->bytes, labels->length);
+        memcpy(execution->labels + marked.length, labels->bytes, labels->length);
     recording->references++;
     submission->records += weight;
     executions_move(&submission->executions, &(struct execution_list){execution, &execution->next});
@@ -188,7 +193,7 @@ VkResult submit_batches(const struct style *style, VkQueue handle, uint32_t coun
     }
     struct device *device = queue->family->device;
     pthread_mutex_lock(&queue->submit_lock);
-    struct submission submission = {.queue = queue, .submit_ns = gs_now_ns()};
+    struct submission submission = {.queue = queue, .submit_ns = gs_now_ns(), .marks = gs_marks_take()};
     executions_init(&submission.executions);
     gs_buffer_clear(&queue->insertions);
     gs_buffer_clear(&queue->reset_recordings);
@@ -205,6 +210,7 @@ VkResult submit_batches(const struct style *style, VkQueue handle, uint32_t coun
         roll_back(&submission);
     pthread_mutex_unlock(&queue->submit_lock);
     scratch_free(&submission.scratch);
+    gs_marks_release(submission.marks);
     if (result == VK_ERROR_DEVICE_LOST)
         device->lost = true;
     return result;

@@ -8,10 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/demangle.h"
 #include "core/id_map.h"
-
-/* From libiberty, whose header clashes with the C library's. */
-char *cplus_demangle_v3(const char *mangled, int options);
 
 #define SMALLEST_MODULE_BYTES 64
 
@@ -147,15 +145,12 @@ static size_t without_suffix(const char *name, size_t length)
 static const struct gs_text *tidy(const char *symbol)
 {
     char *plain = strndup(symbol, strcspn(symbol, "."));
-    char *demangled = plain ? cplus_demangle_v3(plain, 0) : NULL;
-    const char *name = demangled ? demangled : plain;
-    if (name && strrchr(name, ':'))
-        name = strrchr(name, ':') + 1;
-    const struct gs_text *text =
-        name ? gs_intern(name, without_suffix(name, strnlen(name, GS_NAME_LIMIT))) : NULL;
-    free(demangled);
+    const struct gs_text *full = plain ? gs_demangle(plain) : NULL;
     free(plain);
-    return text;
+    if (!full)
+        return NULL;
+    const char *name = strrchr(full->bytes, ':') ? strrchr(full->bytes, ':') + 1 : full->bytes;
+    return gs_intern(name, without_suffix(name, strlen(name)));
 }
 
 /* An exact copy wins. Otherwise the functions must match, and only one module may: modules with equal

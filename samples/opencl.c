@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <gpustamp/markers.h>
+
 #include "samples/support/cl.h"
 
 enum {
@@ -99,9 +101,13 @@ int main(void)
 
     upload(&app, LEFT, left);
     upload(&app, RIGHT, right);
+    gpustamp_push("naive");
     multiply(&app, "multiply_strided");
+    gpustamp_pop();
+    gpustamp_push("transposed");
     launch(&app, "transpose", 1);
     multiply(&app, "multiply_rows");
+    gpustamp_pop();
 
     for (int i = 0; i < BUFFER_COUNT; i++)
         SAMPLE_CHECK(clReleaseMemObject(app.buffers[i]));

@@ -1,5 +1,6 @@
 #include "tests/names/steps.h"
 
+#include <gpustamp/markers.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -193,6 +194,18 @@ static void step_queue_label(struct script *script, const char *label)
         DEVICE_FUNCTION(script, vkQueueEndDebugUtilsLabelEXT)(script->vk.queue);
 }
 
+/* "frame" marks a frame. */
+static void step_mark(struct script *script, const char *label)
+{
+    (void)script;
+    if (strcmp(label, "frame") == 0)
+        gpustamp_frame();
+    else if (*label)
+        gpustamp_push(label);
+    else
+        gpustamp_pop();
+}
+
 static void step_dispatch(struct script *script, const char *text)
 {
     (void)text;
@@ -235,6 +248,7 @@ static void run_step(struct script *script, const char *argument)
         {"label", step_label},
         {"marker", step_marker},
         {"queue-label", step_queue_label},
+        {"own-mark", step_mark},
         {"dispatch", step_dispatch},
         {"submit", step_submit},
         {"graphics", step_graphics},

@@ -171,6 +171,12 @@ class Labels(StepsCase):
                              "queue-label", "dispatch")
         self.assertEqual(labels, [["token", "layer"], ["token", "layer", "attention"], ["token"], None])
 
+    def test_the_submitting_threads_marks_come_first(self):
+        records = self.profile(*self.START, "queue-label=queue", "own-mark=thread", "own-mark=frame", "dispatch",
+                               "submit=bound", "own-mark", "own-mark=frame", "dispatch").commands()
+        self.assertEqual([(record["labels"], record["frame"]) for record in records],
+                         [(["thread", "queue"], 1), (["queue"], 2)])
+
     def test_labels_that_are_never_closed_collapse(self):
         labels = self.values("labels", *self.START, *["queue-label=token", "dispatch", "submit=bound"] * 100)
         self.assertEqual(labels, [["token"]] * 100)

@@ -117,6 +117,8 @@ void scenario_svm(const char *argument)
     SAMPLE_CHECK(clEnqueueSVMMap(cl.queue, CL_TRUE, CL_MAP_READ, memory, 64, 0, NULL, NULL));
     print_bytes(memory, 64);
     SAMPLE_CHECK(clEnqueueSVMUnmap(cl.queue, memory, 0, NULL, NULL));
+    SAMPLE_CHECK(clEnqueueSVMMigrateMem(cl.queue, 1, (const void **)&memory, NULL, 0, 0, NULL, NULL));
+    SAMPLE_CHECK(clEnqueueSVMFree(cl.queue, 1, &memory, NULL, NULL, 0, NULL, NULL));
     SAMPLE_CHECK(clFinish(cl.queue));
 }
 

@@ -26,7 +26,8 @@ class Commands(OpenCLCase):
 
     def test_shared_virtual_memory(self):
         self.assert_transfers("svm", [("SVMMemFill", "fill", 256), ("SVMMemcpy", "copy", 40),
-                                      ("SVMMap", "map", 64), ("SVMUnmap", "map", None)])
+                                      ("SVMMap", "map", 64), ("SVMUnmap", "map", None),
+                                      ("SVMMigrateMem", "copy", None), ("SVMFree", "other", None)])
 
     def test_kernels(self):
         run = self.unnoticed("kernels")
