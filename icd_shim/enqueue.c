@@ -1,5 +1,7 @@
 #include "icd_shim/enqueue.h"
 
+#define BACKLOG_CHECK_EVERY 256
+
 void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_cl_call *call,
                           const struct gs_cl_work *work)
 {
@@ -22,7 +24,10 @@ void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_c
     entry->tid = tid;
     memcpy(entry->size, work->size, sizeof entry->size);
     memcpy(entry->group_size, work->group_size, sizeof entry->group_size);
+    bool checks_backlog = entry->submit % BACKLOG_CHECK_EVERY == 0;
     gs_cl_pending_commit(&enqueue->queue->pending);
+    if (checks_backlog)
+        gs_cl_queue_relieve(enqueue->queue);
 }
 
 void gs_cl_host_call(const struct gs_text *call, uint64_t start_ns)

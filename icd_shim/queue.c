@@ -5,6 +5,7 @@
 #include "core/io.h"
 
 #define CLAIM_WAIT_NS (100 * GS_MS)
+#define BACKLOG 2048
 #define IDLE_TRIM_NS (1000 * GS_MS)
 /* Threads that share an in-order queue may append in another order than they enqueued, by a few places. */
 #define IN_ORDER_PATIENCE 64
@@ -136,6 +137,12 @@ static bool collect(struct gs_cl_queue *queue, uint64_t wait_ns, uint64_t patien
 bool gs_cl_queue_collect(struct gs_cl_queue *queue)
 {
     return !queue || collect(queue, 0, 1);
+}
+
+void gs_cl_queue_relieve(struct gs_cl_queue *queue)
+{
+    if (gs_cl_pending_uncollected(&queue->pending) >= BACKLOG)
+        collect(queue, CLAIM_WAIT_NS, 1);
 }
 
 void gs_cl_queue_settle(struct gs_cl_queue *queue)

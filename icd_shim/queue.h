@@ -49,6 +49,9 @@ struct gs_cl_queue *gs_cl_queue_adopt(cl_command_queue handle);
 bool gs_cl_queue_collect(struct gs_cl_queue *queue);
 void gs_cl_queue_settle(struct gs_cl_queue *queue);
 void gs_cl_context_settle(cl_context context, bool only_released_queues);
+/* Collects if many commands await that. On some drivers releasing an event from the worker takes longer than
+ * enqueueing, and the events of a program that never waits would pile up. */
+void gs_cl_queue_relieve(struct gs_cl_queue *queue);
 
 /* For the device's source. */
 bool gs_cl_queue_poll(struct gs_cl_queue *queue, uint64_t now_ns, bool exiting);
