@@ -1,18 +1,14 @@
 #include "cli/environment.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/replacement.h"
+#include "core/buffer.h"
 #include "core/io.h"
 
-#define ICD_NAME "gpustamp.icd"
 #define LIBRARY "lib/libgpustamp.so"
 #define MANIFEST "share/vulkan/implicit_layer.d/VkLayer_gpustamp.json"
 /* What the XDG Base Directory Specification gives an unset or empty XDG_DATA_DIRS. */
@@ -54,8 +50,7 @@ static bool is_installed(const char *prefix, const char *name)
 static bool enable_vulkan(const char *prefix)
 {
     if (strchr(prefix, ':')) {
-        gs_say("the Vulkan loader cannot search %s, whose name holds a colon; move gpustamp elsewhere",
-               prefix);
+        gs_say("the loaders cannot search %s, whose name holds a colon; move gpustamp elsewhere", prefix);
         return false;
     }
     struct gs_buffer folders = {0};
@@ -65,52 +60,42 @@ static bool enable_vulkan(const char *prefix)
     return done;
 }
 
-/* True of an outer launcher's folder and of the installed one, neither of which leads to a driver. */
-static bool holds_only_the_shim(const char *path)
+static bool is_listed(const char *list, const char *path)
 {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return false;
-    bool shim = false, others = false;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strcmp(entry->d_name, ICD_NAME) == 0)
-            shim = true;
-        else
-            others |= fnmatch("*.icd", entry->d_name, 0) == 0;
+    size_t length = strlen(path);
+    for (const char *at = list; (at = strstr(at, path)); at++) {
+        if ((at == list || at[-1] == ':') && (!at[length] || at[length] == ':'))
+            return true;
     }
-    closedir(folder);
-    return shim && !others;
+    return false;
 }
 
-static bool pass_on_drivers(void)
+static bool add_to_list(const char *name, const char *path, bool first)
 {
-    const char *drivers = variable_or("OCL_ICD_VENDORS", NULL);
-    if (!drivers || holds_only_the_shim(drivers))
-        drivers = variable_or("OPENCL_VENDOR_PATH", NULL);
-    return !drivers || set("GPUSTAMP_OPENCL_VENDORS", variable_or("GPUSTAMP_OPENCL_VENDORS", drivers));
+    const char *old = variable_or(name, "");
+    if (is_listed(old, path))
+        return true;
+    struct gs_buffer list = {0};
+    gs_buffer_printf(&list, "%s%s%s", first ? path : old, *old ? ":" : "", first ? old : path);
+    bool done = set(name, list.bytes);
+    gs_buffer_free(&list);
+    return done;
 }
 
-/* Written afresh, since an .icd file holds an absolute path and the tree may have moved. */
-static bool write_icd(struct gs_environment *environment, const char *prefix)
+/* Neither variable changes which platforms a loader finds, and each loader takes at least one: ocl-icd the
+ * layer, and the Khronos loader, with or without layers, the driver that lists no platform. The first layer
+ * is the nearest to the drivers. The last driver finds the user's own already loaded. */
+static bool enable_opencl(const char *prefix)
 {
-    const char *temporary = variable_or("TMPDIR", P_tmpdir);
-    char parent[PATH_MAX], path[PATH_MAX];
-    if (!realpath(temporary, parent) || !mkdtemp(join(path, parent, "gpustamp-XXXXXX"))) {
-        gs_say("cannot make a folder in %s: %s; set TMPDIR to a writable one", temporary, strerror(errno));
-        return false;
-    }
-    memcpy(environment->vendors, path, sizeof path);
-    FILE *file = fopen(join(path, environment->vendors, ICD_NAME), "wxe");
-    if (!file)
-        return gs_cannot_write(path, errno);
-    fprintf(file, "%s/%s\n", prefix, LIBRARY);
-    return fclose(file) == 0 || gs_cannot_write(path, errno);
+    char library[PATH_MAX];
+    join(library, prefix, LIBRARY);
+    return add_to_list("OPENCL_LAYERS", library, true) && add_to_list("OCL_ICD_FILENAMES", library, false);
 }
 
 bool gs_environment_enter(struct gs_environment *environment)
 {
     char executable[PATH_MAX];
-    environment->vendors[0] = '\0';
+    (void)environment;
     if (!realpath("/proc/self/exe", executable)) {
         gs_say("cannot find gpustamp's own executable: %s", strerror(errno));
         return false;
@@ -120,15 +105,10 @@ bool gs_environment_enter(struct gs_environment *environment)
         return false;
     if (!is_installed(prefix, MANIFEST))
         gs_say("Vulkan work will not be profiled");
-    return enable_vulkan(prefix) && pass_on_drivers() && write_icd(environment, prefix) &&
-           set("OCL_ICD_VENDORS", environment->vendors);
+    return enable_vulkan(prefix) && enable_opencl(prefix);
 }
 
 void gs_environment_leave(struct gs_environment *environment)
 {
-    char path[PATH_MAX];
-    if (!environment->vendors[0])
-        return;
-    unlink(join(path, environment->vendors, ICD_NAME));
-    rmdir(environment->vendors);
+    (void)environment;
 }

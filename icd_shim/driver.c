@@ -19,7 +19,7 @@ static const struct entry_point {
 #define UNHOOKED(name) ENTRY(name, offsetof(cl_icd_dispatch, name), NULL)
     GS_CL_HOOKS(HOOK) GS_CL_EXTENSION_HOOKS(EXTENSION_HOOK) GS_CL_UNHOOKED(UNHOOKED)};
 
-static struct gs_cl_driver *drivers;
+static struct gs_cl_driver *_Atomic drivers;
 
 static void *read_slot(const void *table, size_t offset)
 {
@@ -52,6 +52,35 @@ struct gs_cl_driver *gs_cl_driver_add(cl_platform_id platform, const cl_icd_disp
     return driver;
 }
 
+void gs_cl_driver_limit(struct gs_cl_driver *driver, const cl_icd_dispatch *table, size_t table_size)
+{
+    for (size_t i = 0; i < GS_COUNT(entry_points); i++) {
+        const struct entry_point *entry = &entry_points[i];
+        if (!entry->hook && (entry->table_offset >= table_size || !read_slot(table, entry->table_offset)))
+            write_slot(&driver->next, entry->next_offset, NULL);
+    }
+}
+
+const struct gs_cl_driver *gs_cl_drivers(void)
+{
+    return drivers;
+}
+
+const struct gs_cl_driver *gs_cl_driver_find(cl_platform_id platform)
+{
+    const struct gs_cl_driver *driver = drivers;
+    while (driver && driver->platform != platform)
+        driver = driver->older;
+    return driver;
+}
+
+bool gs_cl_has_suffix(cl_platform_id platform, cl_api_clGetPlatformInfo get_info, const char *name)
+{
+    char suffix[64] = "";
+    get_info(platform, CL_PLATFORM_ICD_SUFFIX_KHR, sizeof suffix - 1, suffix, NULL);
+    return strlen(name) >= strlen(suffix) && strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
 void gs_cl_driver_hook_table(const struct gs_cl_driver *driver, cl_icd_dispatch *table, size_t table_size)
 {
     for (size_t i = 0; i < GS_COUNT(entry_points); i++) {
@@ -64,8 +93,9 @@ void gs_cl_driver_hook_table(const struct gs_cl_driver *driver, cl_icd_dispatch 
 
 static bool owns(const struct gs_cl_driver *driver, const struct gs_cl_object *object)
 {
-    if (driver->dispatch_data)
-        return gs_cl_is_icd2(object) && object->dispatch_data == driver->dispatch_data;
+    const void *dispatch_data = gs_cl_dispatch_data(driver->platform);
+    if (dispatch_data)
+        return gs_cl_dispatch_data(object) == dispatch_data;
     return object->table == ((const struct gs_cl_object *)driver->platform)->table;
 }
 

@@ -1,19 +1,20 @@
-/* The way in by OCL_ICD_VENDORS: to the loader, one driver that has every real driver's platforms.
+/* The ways in as an installable client driver.
  *
- * An older loader calls through the table that each object points at, so that table is patched. An ICD 2.0
- * loader asks for each function by name, and gets the hooks. */
+ * Where OCL_ICD_VENDORS leads to gpustamp alone, it is one driver that has every real driver's platforms. An
+ * older loader calls through the table that each object points at, so that table is patched. An ICD 2.0
+ * loader asks for each function by name, and gets the hooks.
+ *
+ * Beside other drivers it lists no platform, and only patches those that the loader lists by itself. */
 #include <dlfcn.h>
 #include <gpustamp/markers.h>
+#include <stdlib.h>
 
 #include "core/io.h"
 #include "core/marks.h"
 #include "core/session.h"
+#include "icd_shim/copies.h"
 #include "icd_shim/patch.h"
 #include "icd_shim/vendors.h"
-
-/* Any copy of this library answers to the name, which keeps it from being taken for a vendor. */
-#define SELF_NAME "clIcdGetPlatformIDsGPUSTAMP"
-#define VENDOR_PLATFORM_LIMIT 64
 
 struct platform {
     cl_platform_id handle;
@@ -23,9 +24,11 @@ struct platform {
     gs_cl_icd2_set_data *set_data;
     struct gs_cl_driver *driver; /* null if the platform is not profiled */
     size_t table_size;
+    bool listed; /* by this library; otherwise the loader has it from the vendor */
 };
 
 static struct gs_buffer platforms;
+static _Thread_local const void *loader; /* an address in the one that is asking */
 
 static struct platform *find_platform(cl_platform_id handle)
 {
@@ -44,14 +47,22 @@ static void *vendor_function(void *library, cl_api_clGetExtensionFunctionAddress
 }
 
 static void add_platform(void *library, cl_api_clGetExtensionFunctionAddress get_extension,
-                         cl_platform_id handle)
+                         cl_platform_id handle, bool listed)
 {
+    const struct platform *known = find_platform(handle);
+    if (!handle || (known && !known->listed))
+        return;
     struct platform platform = {
         .handle = handle,
         .get_extension = get_extension,
         .get_info = ((struct gs_cl_object *)handle)->table->clGetPlatformInfo,
+        .listed = listed,
     };
-    if (gs_cl_is_icd2(handle)) {
+    if (!listed && !platform.get_info) {
+        gs_say("an OpenCL platform has no table to patch; use the private vendors folder or OPENCL_LAYERS");
+        return;
+    }
+    if (listed && gs_cl_is_icd2(handle)) {
         platform.get_address =
             GS_CL_CAST(gs_cl_icd2_get_address *,
                        vendor_function(library, get_extension, "clIcdGetFunctionAddressForPlatformKHR"));
@@ -66,38 +77,42 @@ static void add_platform(void *library, cl_api_clGetExtensionFunctionAddress get
         gs_say("skipping an OpenCL platform: out of memory");
 }
 
-static void add_vendor(void *library, const char *name)
+static void add_vendor(void *library, const char *name, bool listed)
 {
-    cl_api_clGetExtensionFunctionAddress get_extension =
-        GS_CL_CAST(cl_api_clGetExtensionFunctionAddress, dlsym(library, "clGetExtensionFunctionAddress"));
-    if (get_extension && get_extension(SELF_NAME))
-        return;
+    cl_api_clGetExtensionFunctionAddress get_extension = gs_cl_extension_query(library);
     void *list = get_extension ? vendor_function(library, get_extension, "clIcdGetPlatformIDsKHR") : NULL;
     if (!list) {
         gs_say("skipping %s: it is not an OpenCL driver", name);
         return;
     }
     cl_api_clGetPlatformIDs get_platforms = GS_CL_CAST(cl_api_clGetPlatformIDs, list);
-    cl_platform_id handles[VENDOR_PLATFORM_LIMIT];
+    cl_platform_id handles[GS_CL_PLATFORM_LIMIT];
     cl_uint count = 0;
     if (get_platforms(0, NULL, &count) != CL_SUCCESS || !count)
         return;
-    count = GS_MIN(count, VENDOR_PLATFORM_LIMIT);
+    count = GS_MIN(count, GS_CL_PLATFORM_LIMIT);
     if (get_platforms(count, handles, NULL) != CL_SUCCESS)
         return;
     for (cl_uint i = 0; i < count; i++)
-        add_platform(library, get_extension, handles[i]);
+        add_platform(library, get_extension, handles[i], listed);
 }
 
-static void load_platforms(void)
+static void list_vendor(void *library, const char *name)
 {
-    gs_cl_vendors_open(gs_settings()->opencl_vendors, add_vendor);
-    if (gs_disable_requested())
-        return;
+    add_vendor(library, name, true);
+}
+
+static void follow_vendor(void *library, const char *name)
+{
+    add_vendor(library, name, false);
+}
+
+static void hook_platforms(void)
+{
     /* Platforms may share a table, so all are read before any is patched. */
     GS_EACH (platform, &platforms, struct platform) {
         struct platform *first = find_platform(platform->handle);
-        if (first != platform)
+        if (first != platform || gs_cl_driver_find(platform->handle))
             continue;
         platform->table_size = gs_cl_table_size(platform->handle, platform->get_info);
         platform->driver =
@@ -112,8 +127,24 @@ static void load_platforms(void)
     }
     GS_EACH (platform, &platforms, struct platform) {
         if (platform->driver)
-            gs_cl_patch_table(platform->driver, platform->table_size);
+            gs_cl_patch_table(platform->driver, platform->table_size, !platform->listed);
     }
+}
+
+static void load_platforms(void)
+{
+    const char *place = secure_getenv("OCL_ICD_VENDORS");
+    bool alone = place && *place && gs_cl_vendors_only_us(place, loader);
+    bool profiles = (alone || gs_enable_requested()) && !gs_disable_requested();
+    if (!(alone || profiles) || !gs_cl_lead())
+        return;
+    gs_cl_vendors_named(follow_vendor);
+    if (alone)
+        gs_cl_vendors_open(gs_settings()->opencl_vendors, loader, list_vendor);
+    else
+        gs_cl_vendors_open(place ? place : "", loader, follow_vendor);
+    if (profiles)
+        hook_platforms();
 }
 
 static cl_int CL_API_CALL get_platform_ids(cl_uint capacity, cl_platform_id *handles, cl_uint *count)
@@ -121,10 +152,14 @@ static cl_int CL_API_CALL get_platform_ids(cl_uint capacity, cl_platform_id *han
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (handles ? !capacity : !count)
         return CL_INVALID_VALUE;
+    loader = __builtin_return_address(0);
     pthread_once(&once, load_platforms);
-    cl_uint total = (cl_uint)GS_ITEM_COUNT(&platforms, struct platform);
-    for (cl_uint i = 0; handles && i < GS_MIN(capacity, total); i++)
-        handles[i] = GS_ITEMS(&platforms, struct platform)[i].handle;
+    cl_uint total = 0;
+    GS_EACH (platform, &platforms, struct platform) {
+        if (platform->listed && handles && total < capacity)
+            handles[total] = platform->handle;
+        total += platform->listed;
+    }
     if (count)
         *count = total;
     return total ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
@@ -152,28 +187,16 @@ static void *CL_API_CALL get_function_address(cl_platform_id handle, const char 
 static cl_int CL_API_CALL set_dispatch_data(cl_platform_id handle, void *data)
 {
     const struct platform *platform = find_platform(handle);
-    if (!platform || !platform->set_data)
-        return CL_INVALID_PLATFORM;
-    cl_int status = platform->set_data(handle, data);
-    if (status == CL_SUCCESS && platform->driver)
-        platform->driver->dispatch_data = data;
-    return status;
+    return platform && platform->set_data ? platform->set_data(handle, data) : CL_INVALID_PLATFORM;
 }
 
-/* Loaders route a query that names no platform by the vendor suffix at the end of the name. */
-static bool has_suffix_of(const struct platform *platform, const char *name)
-{
-    char suffix[64] = "";
-    platform->get_info(platform->handle, CL_PLATFORM_ICD_SUFFIX_KHR, sizeof suffix - 1, suffix, NULL);
-    return strlen(name) >= strlen(suffix) && strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
-}
-
-/* The one export that loaders need: they find the rest through it. */
-__attribute__((visibility("default"))) void *CL_API_CALL clGetExtensionFunctionAddress(const char *name)
+/* Loaders find the rest of a driver through this. */
+GS_CL_EXPORT void *CL_API_CALL clGetExtensionFunctionAddress(const char *name)
 {
     if (!name)
         return NULL;
-    if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0 || strcmp(name, SELF_NAME) == 0)
+    if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ||
+        (gs_cl_leads() && strcmp(name, GS_CL_LEADER_NAME) == 0))
         return GS_CL_CAST(void *, get_platform_ids);
     if (strcmp(name, GPUSTAMP_MARK_FUNCTION) == 0)
         return GS_CL_CAST(void *, gs_mark);
@@ -184,7 +207,7 @@ __attribute__((visibility("default"))) void *CL_API_CALL clGetExtensionFunctionA
     if (strcmp(name, "clIcdSetPlatformDispatchDataKHR") == 0)
         return GS_CL_CAST(void *, set_dispatch_data);
     GS_EACH (platform, &platforms, struct platform) {
-        if (has_suffix_of(platform, name))
+        if (gs_cl_has_suffix(platform->handle, platform->get_info, name))
             return hand_out(platform, name, platform->get_extension(name));
     }
     return NULL;

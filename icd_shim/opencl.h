@@ -8,7 +8,9 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_ENABLE_BETA_EXTENSIONS
 #include <CL/cl_icd.h>
+#include <CL/cl_layer.h>
 
+#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -28,7 +30,20 @@ static inline bool gs_cl_is_icd2(const void *handle)
     return (intptr_t)((const struct gs_cl_object *)handle)->table->clGetPlatformIDs == GS_CL_ICD2_TAG;
 }
 
+/* What an ICD 2.0 loader gave the object's platform, or null. */
+static inline void *gs_cl_dispatch_data(const void *handle)
+{
+    return gs_cl_is_icd2(handle) ? ((const struct gs_cl_object *)handle)->dispatch_data : NULL;
+}
+
 /* OpenCL passes functions as data pointers, which POSIX allows and ISO C does not. */
 #define GS_CL_CAST(type, pointer) (__extension__(type)(pointer))
+
+#define GS_CL_EXPORT __attribute__((visibility("default")))
+
+static inline cl_api_clGetExtensionFunctionAddress gs_cl_extension_query(void *library)
+{
+    return GS_CL_CAST(cl_api_clGetExtensionFunctionAddress, dlsym(library, "clGetExtensionFunctionAddress"));
+}
 
 #endif

@@ -26,7 +26,7 @@ size_t gs_cl_table_size(cl_platform_id platform, cl_api_clGetPlatformInfo get_in
         if (strcmp(version, tables[i].version) >= 0)
             return tables[i].size;
     }
-    return offsetof(cl_icd_dispatch, clGetDeviceIDsFromD3D10KHR);
+    return GS_CL_SMALLEST_TABLE;
 }
 
 struct pages {
@@ -50,7 +50,7 @@ static int find_read_only_pages(struct dl_phdr_info *library, size_t size, void 
     return 0;
 }
 
-void gs_cl_patch_table(const struct gs_cl_driver *driver, size_t table_size)
+void gs_cl_patch_table(const struct gs_cl_driver *driver, size_t table_size, bool untag)
 {
     cl_icd_dispatch *table = ((struct gs_cl_object *)driver->platform)->table;
     struct pages pages = {.address = (uintptr_t)table};
@@ -60,6 +60,10 @@ void gs_cl_patch_table(const struct gs_cl_driver *driver, size_t table_size)
         return;
     }
     gs_cl_driver_hook_table(driver, table, table_size);
+    if (untag && gs_cl_is_icd2(driver->platform)) {
+        table->clGetPlatformIDs = NULL;
+        table->clUnloadCompiler = NULL;
+    }
     if (read_only)
         mprotect((void *)pages.start, pages.end - pages.start, PROT_READ);
 }

@@ -4,14 +4,18 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/buffer.h"
 #include "core/io.h"
+#include "icd_shim/copies.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define DEFAULT_FOLDER "/etc/OpenCL/vendors"
 #define BLANKS " \t\r\n"
 
 static bool is_icd_file(const char *name)
@@ -20,13 +24,34 @@ static bool is_icd_file(const char *name)
     return dot && dot != name && strcmp(dot, ".icd") == 0;
 }
 
-static void open_library(const char *name, gs_cl_vendor_found *found)
+struct walk {
+    const void *loader;
+    gs_cl_vendor_found *found; /* null to load nothing, say nothing and only take note */
+    bool saw_us, saw_others;
+};
+
+/* The Khronos loader asks one library before it loads the next, which is then known only by its name. */
+static bool names_a_copy(const char *name)
 {
+    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        return strstr(name, "libgpustamp.so") != NULL;
+    bool copy = gs_cl_is_copy(library);
+    dlclose(library);
+    return copy;
+}
+
+static void open_library(const char *name, struct walk *walk)
+{
+    if (!walk->found) {
+        *(names_a_copy(name) ? &walk->saw_us : &walk->saw_others) = true;
+        return;
+    }
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-    if (library)
-        found(library, name);
-    else
+    if (!library)
         gs_say("skipping an OpenCL driver: %s", dlerror());
+    else if (!gs_cl_is_copy(library))
+        walk->found(library, name);
 }
 
 /* The first line that is not blank, trimmed in place. */
@@ -42,7 +67,7 @@ static char *first_line(char *text)
     return text;
 }
 
-static void open_icd_file(int folder, const char *path, gs_cl_vendor_found *found)
+static void open_icd_file(int folder, const char *path, struct walk *walk)
 {
     char text[PATH_MAX + 1];
     int file = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -53,44 +78,80 @@ static void open_icd_file(int folder, const char *path, gs_cl_vendor_found *foun
     text[GS_MAX(length, 0)] = '\0';
     const char *library = first_line(text);
     if (*library)
-        open_library(library, found);
-    else
+        open_library(library, walk);
+    else if (walk->found)
         gs_say("skipping the OpenCL driver in %s: %s", path,
                length < 0 ? strerror(error) : "it names no library");
 }
 
 /* In directory order, as loaders do, so that platforms keep their numbers. */
-static void open_folder(DIR *folder, gs_cl_vendor_found *found)
+static void open_folder(DIR *folder, struct walk *walk)
 {
     for (struct dirent *entry; (entry = readdir(folder));) {
         if (is_icd_file(entry->d_name))
-            open_icd_file(dirfd(folder), entry->d_name, found);
+            open_icd_file(dirfd(folder), entry->d_name, walk);
     }
     closedir(folder);
 }
 
-static const char *system_folder(void)
+/* A loader in a prefix, as in a conda environment, was built to look in that prefix. */
+static int open_default_folder(const void *loader)
 {
-    const char *path = secure_getenv("OPENCL_VENDOR_PATH");
-    return path && *path ? path : "/etc/OpenCL/vendors";
+    const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+    const char *chosen = secure_getenv("OPENCL_VENDOR_PATH");
+    if (chosen && *chosen)
+        return open(chosen, flags);
+    Dl_info library;
+    char file[PATH_MAX], path[PATH_MAX + sizeof DEFAULT_FOLDER];
+    int folder = -1;
+    if (dladdr(loader, &library) && realpath(library.dli_fname, file)) {
+        snprintf(path, sizeof path, "%s" DEFAULT_FOLDER, dirname(dirname(file)));
+        folder = open(path, flags);
+    }
+    return folder >= 0 ? folder : open(DEFAULT_FOLDER, flags);
 }
 
-/* A bare file name means the system's file if there is one. */
-static void open_named_file(const char *path, gs_cl_vendor_found *found)
+/* A bare file name means the default folder's file if there is one. */
+static void open_named_file(const char *path, struct walk *walk)
 {
-    int folder = strchr(path, '/') ? -1 : open(system_folder(), O_PATH | O_DIRECTORY | O_CLOEXEC);
-    open_icd_file(folder >= 0 && faccessat(folder, path, R_OK, 0) == 0 ? folder : AT_FDCWD, path, found);
+    int folder = strchr(path, '/') ? -1 : open_default_folder(walk->loader);
+    open_icd_file(folder >= 0 && faccessat(folder, path, R_OK, 0) == 0 ? folder : AT_FDCWD, path, walk);
     if (folder >= 0)
         close(folder);
 }
 
-void gs_cl_vendors_open(const char *place, gs_cl_vendor_found *found)
+static void open_place(const char *place, struct walk *walk)
 {
-    DIR *folder = opendir(*place ? place : system_folder());
+    DIR *folder = *place ? opendir(place) : fdopendir(open_default_folder(walk->loader));
     if (folder)
-        open_folder(folder, found);
+        open_folder(folder, walk);
     else if (is_icd_file(place))
-        open_named_file(place, found);
+        open_named_file(place, walk);
     else if (*place)
-        open_library(place, found);
+        open_library(place, walk);
+}
+
+void gs_cl_vendors_open(const char *place, const void *loader, gs_cl_vendor_found *found)
+{
+    open_place(place, &(struct walk){.loader = loader, .found = found});
+}
+
+void gs_cl_vendors_named(gs_cl_vendor_found *found)
+{
+    for (const char *at = secure_getenv("OCL_ICD_FILENAMES"); at && *at; at += *at == ':') {
+        char name[PATH_MAX];
+        int length = (int)strcspn(at, ":");
+        snprintf(name, sizeof name, "%.*s", length, at);
+        void *library = length ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        if (library && !gs_cl_is_copy(library))
+            found(library, name);
+        at += length;
+    }
+}
+
+bool gs_cl_vendors_only_us(const char *place, const void *loader)
+{
+    struct walk walk = {.loader = loader};
+    open_place(place, &walk);
+    return walk.saw_us && !walk.saw_others;
 }

@@ -40,6 +40,12 @@ class Route(enum.Enum):
     VULKAN_BY_NAME = enum.auto()
     VULKAN_IMPLICIT = enum.auto()
     OPENCL_SHIM = enum.auto()
+    OPENCL_DROP_IN = enum.auto()
+    OPENCL_LAYER = enum.auto()
+    AS_GIVEN = enum.auto()  # the test's own variables bring the profiler in
+
+
+OPENCL_ROUTES = [Route.LAUNCHER, Route.OPENCL_SHIM, Route.OPENCL_DROP_IN, Route.OPENCL_LAYER]
 
 
 def sample(name, tree=BUILD):
@@ -66,8 +72,23 @@ def layer_folder(tree=BUILD):
     return tree / "share/vulkan/explicit_layer.d"
 
 
-def route_environment(route, scratch, tree=BUILD):
-    """The variables that switch a route on, for a build tree or an install prefix."""
+def drop_in_folder(vendors, scratch, tree):
+    """A folder with the drivers that OCL_ICD_VENDORS=`vendors` gives, and gpustamp.icd beside them."""
+    folder, place = Path(tempfile.mkdtemp(prefix="vendors-", dir=scratch)), Path(vendors or "/etc/OpenCL/vendors")
+    if place.is_dir() or place.suffix == ".icd":
+        for file in place.glob("*.icd") if place.is_dir() else [place]:
+            (folder / file.name).write_bytes(file.read_bytes())
+    else:
+        (folder / "vendor.icd").write_text(f"{place}\n")
+    (folder / "gpustamp.icd").write_text(f"{tree}/lib/libgpustamp.so\n")
+    return folder
+
+
+def route_environment(route, scratch, tree=BUILD, real_vendors=os.environ.get("OCL_ICD_VENDORS")):
+    """The variables that switch a route on, for a build tree or an install prefix.
+
+    `real_vendors` is the OCL_ICD_VENDORS of a bare run.
+    """
     if route is Route.VULKAN_BY_NAME:
         return layer_environment([layer_folder(tree)])
     if route is Route.VULKAN_IMPLICIT:
@@ -79,8 +100,11 @@ def route_environment(route, scratch, tree=BUILD):
             vendors = scratch / "shim-vendors"
             vendors.mkdir(exist_ok=True)
             (vendors / "gpustamp.icd").write_text(f"{LIBRARY}\n")
-        real = os.environ.get("OCL_ICD_VENDORS")
-        return {"OCL_ICD_VENDORS": str(vendors), **({"GPUSTAMP_OPENCL_VENDORS": real} if real else {})}
+        return {"OCL_ICD_VENDORS": str(vendors), **({"GPUSTAMP_OPENCL_VENDORS": real_vendors} if real_vendors else {})}
+    if route is Route.OPENCL_DROP_IN:
+        return {"OCL_ICD_VENDORS": drop_in_folder(real_vendors, scratch, tree), "GPUSTAMP_ENABLE": "1"}
+    if route is Route.OPENCL_LAYER:
+        return {"OPENCL_LAYERS": tree / "lib/libgpustamp.so"}
     return {}
 
 
@@ -255,7 +279,9 @@ class TestCase(unittest.TestCase):
         below     the same, beneath validation
         api       "vulkan" or "opencl", to turn an exit with SKIP_STATUS into skip_for_driver
         """
-        variables = route_environment(route, self.scratch, tree)
+        env = dict(env or {})
+        real_vendors = env.pop("OCL_ICD_VENDORS", os.environ.get("OCL_ICD_VENDORS"))
+        variables = {"OCL_ICD_VENDORS": real_vendors} | route_environment(route, self.scratch, tree, real_vendors)
         self._runs += 1
         trace = self.scratch / f"trace-{self._runs}{output}" if output and route is not Route.BARE else None
         if route is Route.LAUNCHER:
@@ -267,7 +293,7 @@ class TestCase(unittest.TestCase):
         if beneath:
             variables |= layer_environment(([layer_folder(tree)] if route is Route.VULKAN_BY_NAME else []) + beneath)
         with ValidationLog(self.scratch) if validate else contextlib.nullcontext() as log:
-            run = execute(command, variables | (log.environment if log else {}) | (env or {}), self.scratch, timeout)
+            run = execute(command, variables | (log.environment if log else {}) | env, self.scratch, timeout)
 
         if api and run.returncode == SKIP_STATUS:
             self.skip_for_driver(api, run.stderr.strip())

@@ -12,7 +12,7 @@ import harness
 from cli_support import work
 
 RUN = [str(harness.GPUSTAMP), "run"]
-UNSET = dict.fromkeys(["XDG_DATA_DIRS", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"])
+UNSET = dict.fromkeys(["XDG_DATA_DIRS", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"])
 
 
 class Environment(cli_support.TestCase):
@@ -28,12 +28,13 @@ class Environment(cli_support.TestCase):
         self.assertEqual(seen["XDG_DATA_DIRS"], f"{harness.BUILD}/share:/data")
         self.assertEqual(self.seen()["XDG_DATA_DIRS"], f"{harness.BUILD}/share:/usr/local/share:/usr/share")
 
-    def test_the_users_opencl_drivers_are_passed_on(self):
+    def test_the_users_opencl_choices_stay(self):
+        ours, similar = str(harness.LIBRARY), f"{harness.LIBRARY}.1"
+        variables = "OCL_ICD_VENDORS", "OPENCL_LAYERS", "OCL_ICD_FILENAMES"
         for launcher in (RUN, RUN + RUN):
-            for env, expected in [({}, None), ({"OPENCL_VENDOR_PATH": "/b"}, "/b"),
-                                  ({"OCL_ICD_VENDORS": "/a", "OPENCL_VENDOR_PATH": "/b"}, "/a"),
-                                  ({"OCL_ICD_VENDORS": "/a", "GPUSTAMP_OPENCL_VENDORS": "/c"}, "/c")]:
-                self.assertEqual(self.seen(launcher, **env).get("GPUSTAMP_OPENCL_VENDORS"), expected)
+            self.assertEqual(list(map(self.seen(launcher).get, variables)), [None, ours, ours])
+            seen = self.seen(launcher, **dict(zip(variables, ["/a", "/b:/c", similar])))
+            self.assertEqual(list(map(seen.get, variables)), ["/a", f"{ours}:/b:/c", f"{similar}:{ours}"])
 
     def test_a_moved_tree_finds_its_own_files(self):
         tree = self.scratch.resolve() / "moved tree"
@@ -41,7 +42,7 @@ class Environment(cli_support.TestCase):
             (tree / path.parent.name).mkdir(parents=True)
             shutil.copy(path, tree / path.parent.name)
         (self.scratch / "link").symlink_to(tree / "bin/gpustamp")
-        command = [self.scratch / "link", "run", "sh", "-c", 'cat "$OCL_ICD_VENDORS"/*.icd; echo "$XDG_DATA_DIRS"']
+        command = [self.scratch / "link", "run", "sh", "-c", 'echo "$OPENCL_LAYERS"; echo "$XDG_DATA_DIRS"']
         run = harness.execute(command, {"XDG_DATA_DIRS": "/data", "TMPDIR": self.temporary}, self.scratch)
         self.assertEqual(run.stdout, f"{tree}/lib/libgpustamp.so\n{tree}/share:/data\n")
         self.assertIn("Vulkan work will not be profiled", run.stderr)
@@ -50,13 +51,6 @@ class Environment(cli_support.TestCase):
         run = harness.execute(command, cwd=self.scratch)
         self.assertEqual((run.returncode, run.stdout), (2, ""))
         self.assertIn("libgpustamp.so", run.stderr)
-
-    def test_a_background_process_keeps_its_way_to_the_drivers(self):
-        os.mkfifo(self.scratch / "go")
-        launcher = self.start([*RUN, "sh", "-c", '(read -r _ < go; cat "$OCL_ICD_VENDORS"/*.icd) &'])
-        self.assertEqual(launcher.wait(harness.TIMEOUT_S), 0)
-        (self.scratch / "go").write_text("\n")
-        self.assertEqual(self.finish(launcher).stdout, f"{harness.LIBRARY}\n")
 
     def test_options_become_settings(self):
         seen = self.seen([*RUN, "--buffer-limit", "7", "--opencl-vendors=/v"], GPUSTAMP_BUFFER_LIMIT="9")
@@ -67,7 +61,6 @@ class Environment(cli_support.TestCase):
     def test_bad_options_are_refused_before_the_program_starts(self):
         self.refused('--buffer-limit is "lots" but must be', "run", "--buffer-limit", "lots", "touch", "started")
         self.refused("no option --bufer-limit", "run", "--bufer-limit", "1", "touch", "started")
-        self.refused("TMPDIR", "run", "touch", "started", env={"TMPDIR": "missing"})
 
     def test_the_programs_options_are_its_own(self):
         self.assertEqual(self.gpustamp("run", "printf", "%s,", "-o", "--help", "--", "").stdout, "-o,--help,--,,")

@@ -8,7 +8,6 @@ import harness
 from harness import Route
 
 VULKAN_ROUTES = [Route.LAUNCHER, Route.VULKAN_BY_NAME, Route.VULKAN_IMPLICIT]
-OPENCL_ROUTES = [Route.LAUNCHER, Route.OPENCL_SHIM]
 
 Sample = collections.namedtuple("Sample", "api routes stdout names calls")
 SAMPLES = {
@@ -21,7 +20,7 @@ SAMPLES = {
         {"sky": 10, "fractal": 10, "sprite": 40},
         {("draw", "vkCmdDraw"): 60, ("copy", "vkCmdCopyImageToBuffer"): 1}),
     "opencl": Sample(
-        "opencl", OPENCL_ROUTES, "opencl: 10 multiplications, products correct\n",
+        "opencl", harness.OPENCL_ROUTES, "opencl: 10 multiplications, products correct\n",
         {"multiply_strided": 5, "transpose": 1, "multiply_rows": 5},
         {("dispatch", "clEnqueueNDRangeKernel"): 11, ("copy", "clEnqueueWriteBuffer"): 2,
          ("copy", "clEnqueueReadBuffer"): 2, ("fill", "clEnqueueFillBuffer"): 2}),

@@ -1,6 +1,7 @@
 /* An OpenCL driver with what PoCL lacks: a constant table with empty slots, clSetCommandQueueProperty, a
  * timer, queues from extensions, and faults, which FAKE_OPENCL names. Its one command is a fill that takes
  * 1000 ns. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,13 +67,26 @@ static cl_int get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint
     return list_root(capacity ? platforms : NULL, count);
 }
 
+/* A copy in a folder fake-NAME has a platform called NAME. */
+static cl_int answer_name(size_t size, void *value, size_t *size_out)
+{
+    Dl_info library;
+    char name[16] = "FAKE";
+    const char *folder = dladdr(&root, &library) ? strstr(library.dli_fname, "/fake-") : NULL;
+    if (folder)
+        sscanf(folder, "/fake-%15[^/]", name);
+    return answer(name, strlen(name) + 1, size, value, size_out);
+}
+
 static cl_int get_platform_info(cl_platform_id platform, cl_uint name, size_t size, void *value,
                                 size_t *size_out)
 {
     (void)platform;
     switch (name) {
     case CL_PLATFORM_VERSION:
-        return ANSWER_TEXT("OpenCL 3.0 fake");
+        return fault("old") ? ANSWER_TEXT("OpenCL 2.0 fake") : ANSWER_TEXT("OpenCL 3.0 fake");
+    case CL_PLATFORM_NAME:
+        return answer_name(size, value, size_out);
     case CL_PLATFORM_EXTENSIONS:
         return ANSWER_TEXT("cl_khr_icd");
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
@@ -188,6 +202,8 @@ static cl_int get_profiling_info(cl_event handle, cl_uint name, size_t size, voi
 static cl_int get_host_timer(cl_device_id device, cl_ulong *host_ns)
 {
     (void)device;
+    if (fault("old"))
+        abort();
     *host_ns = gs_now_ns() + 5000 * GS_MS;
     return CL_SUCCESS;
 }

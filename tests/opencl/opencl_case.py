@@ -1,4 +1,7 @@
 """Runs the scenarios of opencl-scenario."""
+import tempfile
+from pathlib import Path
+
 import harness
 from harness import Route
 
@@ -6,10 +9,19 @@ FAKE_DRIVER = harness.program("libfake-opencl.so")
 
 
 class OpenCLCase(harness.TestCase):
-    def scenario(self, name, *arguments, route=Route.OPENCL_SHIM, vendors=None, env=None, **options):
+    route = Route.OPENCL_SHIM
+
+    def vendor_folder(self, **texts):
+        """A new folder with NAME.icd for each NAME=TEXT."""
+        folder = Path(tempfile.mkdtemp(prefix="vendors-", dir=self.scratch))
+        for name, text in texts.items():
+            (folder / f"{name}.icd").write_text(str(text), encoding="utf-8", newline="")
+        return folder
+
+    def scenario(self, name, *arguments, route=None, vendors=None, env=None, **options):
         """`vendors` stands for the user's OCL_ICD_VENDORS."""
-        variable = "OCL_ICD_VENDORS" if route is not Route.OPENCL_SHIM else "GPUSTAMP_OPENCL_VENDORS"
-        env = ({variable: vendors} if vendors else {}) | (env or {})
+        route = route or self.route
+        env = ({"OCL_ICD_VENDORS": vendors} if vendors else {}) | (env or {})
         return self.run_program([harness.program("opencl-scenario"), name, *arguments], route, env=env,
                                 api="opencl", **options)
 
@@ -21,7 +33,7 @@ class OpenCLCase(harness.TestCase):
         return run
 
     def fake(self, fault, name="fills", *arguments):
-        return self.unnoticed(name, *arguments, vendors=FAKE_DRIVER, env={"FAKE_OPENCL": fault})
+        return self.unnoticed(name, *arguments, vendors=self.vendor_folder(fake=FAKE_DRIVER), env={"FAKE_OPENCL": fault})
 
     def timed_names(self, run):
         return harness.Run(0, "", "", 0, records=[r for r in run.commands() if "unmeasured" not in r]).names()

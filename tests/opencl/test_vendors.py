@@ -8,20 +8,13 @@ FAKE_LINE = "FAKE: 0 0 0 1\n"
 
 
 class Vendors(OpenCLCase):
-    def folder(self, **files):
-        folder = self.scratch / "vendors"
-        folder.mkdir()
-        for name, text in files.items():
-            (folder / f"{name}.icd").write_text(text, encoding="utf-8", newline="")
-        return folder
-
     def test_the_usual_platforms_and_no_trace(self):
         run = self.unnoticed("platforms", output=None)
         self.assertTrue(run.stdout)
         self.assertEqual((run.stderr, list(self.scratch.glob("*.gpustamp"))), ("", []))
 
     def test_a_folder_a_file_or_a_library(self):
-        folder = self.folder(fake=f"{FAKE_DRIVER}\n")
+        folder = self.vendor_folder(fake=f"{FAKE_DRIVER}\n")
         for vendors in (folder, folder / "fake.icd", "fake.icd", FAKE_DRIVER):
             with self.subTest(vendors):
                 run = self.unnoticed("platforms", vendors=vendors, env={"OPENCL_VENDOR_PATH": folder})
@@ -29,16 +22,16 @@ class Vendors(OpenCLCase):
 
     def test_two_vendors_are_both_listed_and_profiled(self):
         other = shutil.copy(FAKE_DRIVER, self.scratch / "other.so")
-        folder = self.folder(fake=f"{FAKE_DRIVER}\n", other=f"{other}\n")
+        folder = self.vendor_folder(fake=f"{FAKE_DRIVER}\n", other=f"{other}\n")
         self.assertEqual(self.unnoticed("platforms", vendors=folder).stdout, FAKE_LINE * 2)
         self.assertEqual(self.timed_names(self.unnoticed("fills", vendors=folder)), {"clEnqueueFillBuffer": 3})
 
     def test_an_untidy_file(self):
-        run = self.scenario("platforms", vendors=self.folder(fake=f"\ufeff\r\n {FAKE_DRIVER} \r\n\r\n"))
+        run = self.scenario("platforms", vendors=self.vendor_folder(fake=f"\ufeff\r\n {FAKE_DRIVER} \r\n\r\n"))
         self.assertEqual((run.stdout, run.stderr), (FAKE_LINE, ""))
 
     def test_a_broken_vendor_costs_only_itself(self):
-        folder = self.folder(fake=str(FAKE_DRIVER), empty="", missing="libabsent.so\n", foreign="libm.so.6\n")
+        folder = self.vendor_folder(fake=str(FAKE_DRIVER), empty="", missing="libabsent.so\n", foreign="libm.so.6\n")
         run = self.scenario("platforms", vendors=folder)
         self.assertEqual(run.stdout, FAKE_LINE)
         for name in ("empty.icd", "libabsent.so", "libm.so.6"):
@@ -46,7 +39,7 @@ class Vendors(OpenCLCase):
 
     def test_no_copy_of_the_shim_is_taken_for_a_vendor(self):
         copy = shutil.copy(harness.LIBRARY, self.scratch)
-        folder = self.folder(fake=str(FAKE_DRIVER), shim=str(harness.LIBRARY), copy=str(copy))
+        folder = self.vendor_folder(fake=str(FAKE_DRIVER), shim=str(harness.LIBRARY), copy=str(copy))
         run = self.scenario("fills", vendors=folder)
         self.assertEqual(self.timed_names(run), {"clEnqueueFillBuffer": 3})
         self.assertEqual(self.scenario("platforms", vendors=folder).stdout, FAKE_LINE)
