@@ -1,7 +1,4 @@
-/* The way in by OPENCL_LAYERS: the loader calls the hooks, and they forward to the table that it gave.
- *
- * clInitLayerWithProperties is not offered, since it forbids the atexit handler that drains the queues while
- * their drivers still work. */
+/* The way in by OPENCL_LAYERS: the loader calls the hooks, and they forward to the table that it gave. */
 #include <stdlib.h>
 
 #include "config/settings.h"
@@ -104,4 +101,19 @@ GS_CL_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_di
     *num_entries_ret = (cl_uint)(size / sizeof(void *));
     *layer_dispatch_ret = table;
     return CL_SUCCESS;
+}
+
+/* Refused, since a layer that is started this way must not use atexit, and that is how the queues are drained
+ * while their drivers still work. A loader that knows only this entry would otherwise skip us in silence. */
+GS_CL_EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
+                                                          const cl_icd_dispatch *target_dispatch,
+                                                          cl_uint *num_entries_ret,
+                                                          const cl_icd_dispatch **layer_dispatch_ret,
+                                                          const cl_properties *properties)
+{
+    (void)num_entries, (void)target_dispatch, (void)num_entries_ret, (void)layer_dispatch_ret,
+        (void)properties;
+    if (!gs_disable_requested() && gs_cl_lead() && !gs_cl_drivers())
+        gs_say("this OpenCL loader takes gpustamp as a layer only with OCL_ICD_FORCE_LEGACY_TERMINATION=1");
+    return CL_INVALID_OPERATION;
 }

@@ -36,6 +36,13 @@ static inline void *gs_cl_dispatch_data(const void *handle)
     return gs_cl_is_icd2(handle) ? ((const struct gs_cl_object *)handle)->dispatch_data : NULL;
 }
 
+#ifndef CL_LAYER_PROPERTIES_LIST_END
+cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                             cl_uint *num_entries_ret,
+                                             const cl_icd_dispatch **layer_dispatch_ret,
+                                             const cl_properties *properties);
+#endif
+
 /* OpenCL passes functions as data pointers, which POSIX allows and ISO C does not. */
 #define GS_CL_CAST(type, pointer) (__extension__(type)(pointer))
 

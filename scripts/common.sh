@@ -11,9 +11,9 @@ packages_for() {
     echo libcmocka-dev
     [ "$1" != bench ] || return 0
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
-        clang-format clang-tidy shellcheck mypy
+        g++ clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
     [ "$1" != test ] || return 0
-    echo chromium-common
+    echo chromium-common libclc-15 libclang-cpp15 libllvmspirvlib15
 }
 
 # Drivers that run on the CPU, for each API that has no other.

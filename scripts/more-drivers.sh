@@ -21,8 +21,32 @@ on() (
     run_tests "$2" --label-regex "^($3)\$"
 )
 
+# Unpacked, since an installed driver would join the platforms of every program on the machine.
+unpack_rusticl() (
+    [ ! -e "$drivers/rusticl/vendors/rusticl.icd" ] || return 0
+    mkdir -p "$drivers/rusticl/vendors"
+    cd "$drivers/rusticl" || exit
+    apt-get download -qq mesa-opencl-icd
+    dpkg-deb --extract mesa-opencl-icd_*.deb .
+    echo "$PWD"/usr/lib/*/libRusticlOpenCL.so.1 >vendors/rusticl.icd
+)
+
+# on_conda_opencl TITLE NAME: with that environment's loader and driver.
+on_conda_opencl() {
+    on "$1" build-test "$opencl_tests" "LD_LIBRARY_PATH=$drivers/$2/lib" \
+        "OCL_ICD_VENDORS=$drivers/$2/etc/OpenCL/vendors"
+}
+
 install_packages drivers
 conda_environment vulkan mesa-lavapipe libvulkan-loader libvulkan-headers vulkan-validation-layers
+conda_environment pocl pocl=7.1 ocl-icd=2.3.4
+conda_environment intel intel-opencl-rt ocl-icd
+unpack_rusticl
+
+opencl_tests='opencl|driver|programs'
+on_conda_opencl "PoCL 7.1" pocl
+on_conda_opencl "Intel's CPU runtime" intel
+on rusticl build-test "$opencl_tests" RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$drivers/rusticl/vendors"
 
 vulkan_tests='vulkan|devices|names|driver'
 new_vulkan=("VK_ICD_FILENAMES=$(echo "$drivers"/vulkan/share/vulkan/icd.d/lvp_icd.*.json)"

@@ -242,6 +242,20 @@ def is_default_driver(api):
     return driver_name(api).startswith({"vulkan": "llvmpipe", "opencl": "Portable Computing Language"}[api])
 
 
+def is_rusticl():
+    return driver_name("opencl").startswith("rusticl")
+
+
+def is_timed(record):
+    """Whether a command has the best times that its driver gives.
+
+    Those of rusticl 22 are constants, and it may report a command as running after a later one has ended.
+    """
+    excused = ("the driver's timestamps are placeholders", "still pending at exit")
+    return "unmeasured" not in record or (record["api"] == "opencl" and record["unmeasured"] in excused
+                                          and is_rusticl())
+
+
 class TestCase(unittest.TestCase):
     maxDiff = None
 
@@ -256,6 +270,10 @@ class TestCase(unittest.TestCase):
         if is_default_driver(api):
             self.fail(f"the default {api} driver must run this test: {reason}")
         self.skipTest(f"{driver_name(api)}: {reason}")
+
+    def require_opencl_times(self):
+        if is_rusticl():
+            self.skip_for_driver("opencl", "its timestamps are placeholders")
 
     def assert_status(self, run, status):
         if status is not None:
@@ -336,4 +354,4 @@ class TestCase(unittest.TestCase):
 
     def assert_all_timed(self, run):
         self.assertTrue(run.commands(), f"no command was recorded: {run.stderr}")
-        self.assertEqual([record for record in run.commands() if "unmeasured" in record][:5], [])
+        self.assertEqual([record for record in run.commands() if not is_timed(record)][:5], [])

@@ -134,6 +134,7 @@ class Timeline(harness.TestCase):
     ROUNDS = 60
 
     def run_both_apis(self, route=Route.LAUNCHER, steps=(1000, 1000), **options):
+        self.require_opencl_times()
         run = self.run_program([harness.program("bracketed"), self.ROUNDS, *steps], route, **options)
         self.assert_all_timed(run)
         self.assertEqual(run.count("api"), {"vulkan": 2 * self.ROUNDS, "opencl": 2 * self.ROUNDS})
@@ -203,6 +204,7 @@ class Packets(SampleCase):
         self.check_lines("compute", Route.VULKAN_BY_NAME)
 
     def test_opencl_lines_match_the_records(self):
+        self.require_opencl_times()
         self.check_lines("opencl", Route.OPENCL_SHIM)
 
 

@@ -67,7 +67,7 @@ static cl_int get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint
     return list_root(capacity ? platforms : NULL, count);
 }
 
-/* A copy in a folder fake-NAME has a platform called NAME. */
+/* A copy in a folder fake-NAME has NAME as its platform's name and suffix. */
 static cl_int answer_name(size_t size, void *value, size_t *size_out)
 {
     Dl_info library;
@@ -86,6 +86,7 @@ static cl_int get_platform_info(cl_platform_id platform, cl_uint name, size_t si
     case CL_PLATFORM_VERSION:
         return fault("old") ? ANSWER_TEXT("OpenCL 2.0 fake") : ANSWER_TEXT("OpenCL 3.0 fake");
     case CL_PLATFORM_NAME:
+    case CL_PLATFORM_ICD_SUFFIX_KHR:
         return answer_name(size, value, size_out);
     case CL_PLATFORM_EXTENSIONS:
         return ANSWER_TEXT("cl_khr_icd");

@@ -142,13 +142,21 @@ class Loaders(RouteCase):
                 self.assertEqual(run.stdout, bare.stdout)
                 self.assertEqual(self.timed_names(run), {"clEnqueueFillBuffer": 6})
 
+    def test_a_function_that_is_looked_up_without_a_platform(self):
+        env = {"OCL_ICD_VENDORS": self.vendor_folder(**self.fakes("KHR")),
+               "QUEUE_FUNCTION": "clCreateCommandQueueWithPropertiesKHR"}
+        for route in Route.OPENCL_SHIM, Route.OPENCL_LAYER:
+            with self.subTest(route.name):
+                run = self.run_program([sys.executable, OPEN_LOADERS, self.loader()], route, env=env)
+                self.assertEqual(self.timed_names(run), {"clEnqueueFillBuffer": 1})
+
     def test_a_loader_in_a_prefix_keeps_the_prefixes_drivers(self):
         loader = self.copy(self.loader(), "prefix/lib")
         (self.scratch / "prefix/etc/OpenCL").mkdir(parents=True)
         self.vendor_folder(**self.fakes("own")).rename(self.scratch / "prefix/etc/OpenCL/vendors")
         run = self.run_program([sys.executable, OPEN_LOADERS, loader], Route.OPENCL_SHIM,
                                env={"OCL_ICD_VENDORS": None, "OPENCL_VENDOR_PATH": None})
-        self.assertEqual((run.stdout, run.names()), ("own 0\nTrue\n", {"clEnqueueFillBuffer": 1}))
+        self.assertEqual((run.stdout, run.names()), ("own 0\n", {"clEnqueueFillBuffer": 1}))
 
     def test_a_background_process_keeps_its_drivers(self):
         script = 'launcher=$PPID; (while kill -0 $launcher 2>/dev/null; do sleep 0.05; done; "$@") &'
@@ -165,3 +173,9 @@ class Loaders(RouteCase):
         self.assertEqual(library.clInitLayer(10, target, ctypes.byref(count), ctypes.byref(table)), CL_INVALID_VALUE)
         self.assertEqual(library.clInitLayer(entries, target, ctypes.byref(count), ctypes.byref(table)), 0)
         self.assertEqual((count.value, table[:entries + 1]), (entries, [*target[:entries], None]))
+
+    def test_the_newer_way_to_start_a_layer_is_refused_aloud(self):
+        script = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).clInitLayerWithProperties(0, *[None] * 4))"
+        run = self.run_program([sys.executable, "-c", script, harness.LIBRARY])
+        self.assertLess(int(run.stdout), 0)
+        self.assertIn("OCL_ICD_FORCE_LEGACY_TERMINATION=1", run.stderr)

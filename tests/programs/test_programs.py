@@ -4,13 +4,14 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import harness
 from harness import Route
 
 CAPTURE_LAYER = "VK_LAYER_LUNARG_gfxreconstruct"
 VULKAN_WORK = re.compile(r"vkCmd(Dispatch|Draw|Copy(Buffer|Image)|Blit|Resolve|Fill|Update|Clear)")
-POCL_KINDS = {"ndrange_kernel": "dispatch", "read_image": "copy", "write_image": "copy", "copy_image": "copy"}
+POCL_KINDS = {"ndrange": "dispatch", "read": "copy", "write": "copy", "copy": "copy", "fill": "fill"}
 
 
 def ffmpeg(device, filters):
@@ -133,7 +134,8 @@ class OpenCL(ProgramCase):
             self.run_program(command, env={"POCL_TRACING": "text", "POCL_TRACING_OPT": log})
             completed = re.findall(r"\| (\w+) \| complete \|(?:.*name=(\w+))?", log.read_text())
             self.assertEqual(run.names("dispatch"), collections.Counter(name for _, name in completed if name))
-            self.assertEqual(run.count("kind"), collections.Counter(POCL_KINDS[kind] for kind, _ in completed))
+            self.assertEqual(run.count("kind"), collections.Counter(POCL_KINDS[kind.split("_")[0]]
+                                                                    for kind, _ in completed))
         return run
 
     def test_ffmpeg_filters(self):
@@ -147,3 +149,17 @@ class OpenCL(ProgramCase):
                          stable=lambda stdout: re.sub(r"[\d.]+ (us|MHz)", "", stdout))
         self.assertRegex(run.stdout, r"Kernel launch latency : [\d.]+ us")
         self.assertEqual(run.count("kind"), {"dispatch": 20002})
+
+    def test_clblast(self):
+        run = self.check(["clblast_test_xaxpy", "-q"])
+        self.assertTrue(run.commands("dispatch") and run.commands("copy"))
+
+    def test_pyopencl_with_its_own_timings(self):
+        # Debian's PyOpenCL is for Debian's Python.
+        run = self.check(["/usr/bin/python3", Path(__file__).with_name("sums_in_pyopencl.py")],
+                         env={"PYOPENCL_NO_CACHE": "1"})
+        self.assertEqual(run.stdout, f"{6 * sum(range(1000))}\n")
+        self.assertEqual(run.count("kind"), {"dispatch": 5, "copy": 2})
+        self.require_opencl_times()
+        self.assertEqual([record["duration_ns"] for record in run.commands("dispatch")],
+                         list(map(int, re.findall(r"^duration (\d+)$", run.stderr, re.MULTILINE))))
