@@ -14,11 +14,11 @@ conda_environment() {
         micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$drivers/$1" "${@:2}"
 }
 
-# on TITLE FOLDER LABELS VARIABLE=VALUE...
+# on TITLE FOLDER TEST-NAME-PREFIXES VARIABLE=VALUE...
 on() (
     echo "== $1" >&2
     export "${@:4}"
-    run_tests "$2" --label-regex "^($3)\$"
+    run_tests "$2" --tests-regex "^($3)"
 )
 
 # Unpacked, since an installed driver would join the platforms of every program on the machine.
@@ -43,7 +43,7 @@ conda_environment pocl pocl=7.1 ocl-icd=2.3.4
 conda_environment intel intel-opencl-rt ocl-icd
 unpack_rusticl
 
-opencl_tests='opencl|driver|programs'
+opencl_tests='opencl|driver|programs/test_opencl'
 on_conda_opencl "PoCL 7.1" pocl
 on_conda_opencl "Intel's CPU runtime" intel
 on rusticl build-test "$opencl_tests" RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$drivers/rusticl/vendors"

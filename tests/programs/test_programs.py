@@ -1,22 +1,14 @@
-"""Real programs under `gpustamp run`: their output is unchanged, and other tools count the same work."""
+"""Real Vulkan programs under `gpustamp run`: their output is unchanged, and other tools count the same work."""
 import collections
 import os
 import re
-import shutil
 import subprocess
-from pathlib import Path
 
 import harness
-from harness import Route
+from program_case import ProgramCase, ffmpeg
 
 CAPTURE_LAYER = "VK_LAYER_LUNARG_gfxreconstruct"
 VULKAN_WORK = re.compile(r"vkCmd(Dispatch|Draw|Copy(Buffer|Image)|Blit|Resolve|Fill|Update|Clear)")
-POCL_KINDS = {"ndrange": "dispatch", "read": "copy", "write": "copy", "copy": "copy", "fill": "fill"}
-
-
-def ffmpeg(device, filters):
-    return ["ffmpeg", "-v", "error", "-init_hw_device", device, "-filter_hw_device", "gpu", "-f", "lavfi",
-            "-i", "testsrc2=s=320x240:r=10:d=1", "-vf", filters, "-f", "md5", "-"]
 
 
 def submitted_buffers(submit):
@@ -39,21 +31,6 @@ def count_executions(calls):
                 for buffer in submitted_buffers(submit):
                     executed.update(recorded[buffer])
     return dict(executed)
-
-
-class ProgramCase(harness.TestCase):
-    def require(self, api, *tools):
-        for tool in tools:
-            if not shutil.which(tool):
-                self.skip_for_driver(api, f"{tool} is not installed")
-
-    def profile(self, command, env=None, stable=lambda stdout: stdout):
-        """`stable` strips from the output whatever changes between bare runs."""
-        bare = self.run_program(command, env=env)
-        run = self.run_program(command, Route.LAUNCHER, env=env, output=".gpustamp")
-        self.assertEqual(stable(run.stdout), stable(bare.stdout))
-        self.assert_all_timed(run)
-        return run
 
 
 class Vulkan(ProgramCase):
@@ -123,43 +100,3 @@ class Vulkan(ProgramCase):
         self.assertIn("hello", run.stdout)
         self.assertIn("rope_norm_f32", run.names("dispatch"))
         self.assertEqual([name for name in run.names("dispatch") if name == "main" or name.startswith("compute_")], [])
-
-
-class OpenCL(ProgramCase):
-    def check(self, command, **options):
-        self.require("opencl", command[0])
-        run = self.profile(command, **options)
-        if harness.is_default_driver("opencl"):
-            log = self.scratch / "pocl.txt"
-            self.run_program(command, env={"POCL_TRACING": "text", "POCL_TRACING_OPT": log})
-            completed = re.findall(r"\| (\w+) \| complete \|(?:.*name=(\w+))?", log.read_text())
-            self.assertEqual(run.names("dispatch"), collections.Counter(name for _, name in completed if name))
-            self.assertEqual(run.count("kind"), collections.Counter(POCL_KINDS[kind.split("_")[0]]
-                                                                    for kind, _ in completed))
-        return run
-
-    def test_ffmpeg_filters(self):
-        run = self.check(ffmpeg("opencl=gpu:0.0",
-                                "format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,hwdownload,format=yuv420p"))
-        self.assertRegex(run.stdout, r"^MD5=\w{32}\n$")
-        self.assertEqual(run.count("kind"), {"dispatch": 90, "copy": 60})
-
-    def test_clpeak_with_its_own_profiling(self):
-        run = self.check(["clpeak", "--platform", 0, "--device", 0, "--kernel-latency"],
-                         stable=lambda stdout: re.sub(r"[\d.]+ (us|MHz)", "", stdout))
-        self.assertRegex(run.stdout, r"Kernel launch latency : [\d.]+ us")
-        self.assertEqual(run.count("kind"), {"dispatch": 20002})
-
-    def test_clblast(self):
-        run = self.check(["clblast_test_xaxpy", "-q"])
-        self.assertTrue(run.commands("dispatch") and run.commands("copy"))
-
-    def test_pyopencl_with_its_own_timings(self):
-        # Debian's PyOpenCL is for Debian's Python.
-        run = self.check(["/usr/bin/python3", Path(__file__).with_name("sums_in_pyopencl.py")],
-                         env={"PYOPENCL_NO_CACHE": "1"})
-        self.assertEqual(run.stdout, f"{6 * sum(range(1000))}\n")
-        self.assertEqual(run.count("kind"), {"dispatch": 5, "copy": 2})
-        self.require_opencl_times()
-        self.assertEqual([record["duration_ns"] for record in run.commands("dispatch")],
-                         list(map(int, re.findall(r"^duration (\d+)$", run.stderr, re.MULTILINE))))
