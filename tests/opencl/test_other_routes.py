@@ -4,8 +4,16 @@ import test_invisible
 import test_lifetimes
 from harness import Route
 
-for _route in Route.OPENCL_DROP_IN, Route.OPENCL_LAYER:
-    for _suite in test_commands.Commands, test_commands.Clocks, test_invisible.Invisible, test_lifetimes.Lifetimes:
-        _name = f"{_suite.__name__}_{_route.name}"
-        globals()[_name] = type(_name, (_suite,), {"route": _route, "__module__": __name__})
-del _suite
+
+class DropIn(test_commands.Commands, test_commands.Clocks, test_invisible.Invisible, test_lifetimes.Lifetimes):
+    route = Route.OPENCL_DROP_IN
+
+
+class Layer(DropIn):
+    route = Route.OPENCL_LAYER
+
+    def test_blocked_work_is_unmeasured_at_exit_and_hides_nothing(self):
+        # A layer is loaded after the drivers, so its destructor runs after theirs.
+        if self.scenario("gated", "exit", route=Route.BARE, status=None).returncode < 0:
+            self.skip_for_driver("opencl", "it aborts at exit, before a layer can record what is pending")
+        super().test_blocked_work_is_unmeasured_at_exit_and_hides_nothing()
