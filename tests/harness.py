@@ -327,6 +327,9 @@ class TestCase(unittest.TestCase):
         if trace and trace.exists():
             run.records = load_records(trace)
             self.assert_well_formed(run.records)
+            # Records come as commands are reported complete, which rusticl does in any order.
+            if run.commands(api="opencl") and is_rusticl():
+                run.records.sort(key=lambda record: record.get("submit_ns", 0))
         return run
 
     def assert_well_formed(self, records):
