@@ -56,8 +56,6 @@ bool gs_child_fork(struct gs_child *child, char **command)
     *child = (struct gs_child){.pid = -1};
     struct signal_state saved;
     take_over_signals(&child->relayed, &saved);
-    /* Orphans become ours, which is how gs_child_left_descendants sees them. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0)
         child->pid = fork();
@@ -120,15 +118,6 @@ void gs_child_wait(struct gs_child *child, const struct timespec *timeout)
         if (!program_got_it)
             kill(child->pid, signal_number);
     }
-}
-
-bool gs_child_left_descendants(void)
-{
-    pid_t pid;
-    do
-        pid = waitpid(-1, NULL, WNOHANG);
-    while (pid > 0);
-    return pid == 0;
 }
 
 int gs_child_imitate(const struct gs_child *child)

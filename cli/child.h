@@ -25,8 +25,6 @@ void gs_child_cancel(struct gs_child *child);
 
 /* Waits for a signal, and forwards it if the program did not get it too. A null timeout is none. */
 void gs_child_wait(struct gs_child *child, const struct timespec *timeout);
-/* After the exit: whether the program left processes running. */
-bool gs_child_left_descendants(void);
 /* Returns the program's exit status, or dies of its signal. */
 int gs_child_imitate(const struct gs_child *child);
 

@@ -1,7 +1,10 @@
 #include "cli/environment.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -82,6 +85,44 @@ static bool add_to_list(const char *name, const char *path, bool first)
     return done;
 }
 
+static bool file_mentions(const char *path, const char *word)
+{
+    FILE *file = fopen(path, "re");
+    char *piece = NULL;
+    size_t capacity = 0;
+    bool found = false;
+    while (file && !found && getdelim(&piece, &capacity, '\0', file) > 0)
+        found = strstr(piece, word) != NULL;
+    free(piece);
+    if (file)
+        fclose(file);
+    return found;
+}
+
+/* Whether the default loader reads neither of the variables below, like ocl-icd before 2.3.0. It cannot be
+ * asked for its version without starting every driver. */
+static bool loader_is_old(void)
+{
+    void *loader = dlopen("libOpenCL.so.1", RTLD_LAZY);
+    struct link_map *map = NULL;
+    bool old = loader && dlinfo(loader, RTLD_DI_LINKMAP, &map) == 0 &&
+               !file_mentions(map->l_name, "OPENCL_LAYERS") &&
+               !file_mentions(map->l_name, "OCL_ICD_FILENAMES") &&
+               file_mentions(map->l_name, "OCL_ICD_VENDORS");
+    if (loader)
+        dlclose(loader);
+    return old;
+}
+
+/* Such a loader takes a library in place of a folder, and gpustamp then lists the user's drivers. */
+static bool stand_in_for_drivers(const char *library)
+{
+    const char *drivers = variable_or("OCL_ICD_VENDORS", library);
+    return (strcmp(drivers, library) == 0 ||
+            set("GPUSTAMP_OPENCL_VENDORS", variable_or("GPUSTAMP_OPENCL_VENDORS", drivers))) &&
+           set("OCL_ICD_VENDORS", library);
+}
+
 /* Neither variable changes which platforms a loader finds, and each loader takes at least one: ocl-icd the
  * layer, and the Khronos loader, with or without layers, the driver that lists no platform. The first layer
  * is the nearest to the drivers. The last driver finds the user's own already loaded. */
@@ -89,13 +130,13 @@ static bool enable_opencl(const char *prefix)
 {
     char library[PATH_MAX];
     join(library, prefix, LIBRARY);
-    return add_to_list("OPENCL_LAYERS", library, true) && add_to_list("OCL_ICD_FILENAMES", library, false);
+    return add_to_list("OPENCL_LAYERS", library, true) && add_to_list("OCL_ICD_FILENAMES", library, false) &&
+           (!loader_is_old() || stand_in_for_drivers(library));
 }
 
-bool gs_environment_enter(struct gs_environment *environment)
+bool gs_environment_enter(void)
 {
     char executable[PATH_MAX];
-    (void)environment;
     if (!realpath("/proc/self/exe", executable)) {
         gs_say("cannot find gpustamp's own executable: %s", strerror(errno));
         return false;
@@ -106,9 +147,4 @@ bool gs_environment_enter(struct gs_environment *environment)
     if (!is_installed(prefix, MANIFEST))
         gs_say("Vulkan work will not be profiled");
     return enable_vulkan(prefix) && enable_opencl(prefix);
-}
-
-void gs_environment_leave(struct gs_environment *environment)
-{
-    (void)environment;
 }

@@ -2,16 +2,9 @@
 #ifndef GS_ENVIRONMENT_H
 #define GS_ENVIRONMENT_H
 
-#include <limits.h>
 #include <stdbool.h>
 
-struct gs_environment {
-    char vendors[PATH_MAX]; /* a private folder for the OpenCL loader; empty until it is made */
-};
-
 /* Changes this process's environment, for the program to inherit. Returns false after saying why. */
-bool gs_environment_enter(struct gs_environment *environment);
-/* Removes the private folder. A process that starts OpenCL after this finds no driver. */
-void gs_environment_leave(struct gs_environment *environment);
+bool gs_environment_enter(void);
 
 #endif

@@ -152,14 +152,10 @@ static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
 
 static int run(const struct gs_arguments *arguments)
 {
-    struct gs_environment environment;
     struct gs_child child;
     if (!export_settings(arguments))
         return GS_EXIT_TROUBLE;
-    bool launched = gs_environment_enter(&environment) && launch(&child, arguments);
-    /* Processes left in the background still find their OpenCL drivers through our folder. */
-    if (!launched || !gs_child_left_descendants())
-        gs_environment_leave(&environment);
+    bool launched = gs_environment_enter() && launch(&child, arguments);
     return launched ? gs_child_imitate(&child) : GS_EXIT_TROUBLE;
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/session.h"
 
-/* Drivers without a timer report small constants, such as 0, 1, 2 and 3 for the four stamps. */
-#define PLACEHOLDER_TICKS 16
 #define NEARBY_NS 20000
 
 static const struct gs_text failed = GS_TEXT("the command failed");
@@ -25,7 +23,7 @@ static bool read_span(struct gs_cl_entry *entry, const struct gs_cl_next *next)
 /* Only a command that completed has timestamps, so sound ones spare asking for its status. */
 static enum gs_cl_state read_state(struct gs_cl_entry *entry, const struct gs_cl_next *next)
 {
-    if (read_span(entry, next) && entry->start_ticks >= PLACEHOLDER_TICKS &&
+    if (read_span(entry, next) && entry->start_ticks >= GS_CL_PLACEHOLDER_TICKS &&
         entry->start_ticks < entry->end_ticks)
         return GS_CL_TIMED;
     cl_int status;
@@ -90,7 +88,7 @@ static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const stru
     uint64_t host_ns = emitter->seen_ns - entry->submit_ns;
     if (command->kind == GS_KIND_BATCH && !emitter->times_command_buffers)
         return &only_end;
-    if (GS_MAX(entry->start_ticks, entry->end_ticks) < PLACEHOLDER_TICKS)
+    if (GS_MAX(entry->start_ticks, entry->end_ticks) < GS_CL_PLACEHOLDER_TICKS)
         return &gs_ticks_placeholder;
     if (!gs_clock_plausible(clock, entry->start_ticks, entry->end_ticks, host_ns))
         return &gs_ticks_out_of_order;

@@ -5,6 +5,9 @@
 #include "core/marks.h"
 #include "icd_shim/kernel.h"
 
+/* Drivers without a timer report small constants, such as 0, 1, 2 and 3 for the four stamps. */
+#define GS_CL_PLACEHOLDER_TICKS 16
+
 /* What all commands of one entry point have in common. */
 struct gs_cl_call {
     struct gs_text name;

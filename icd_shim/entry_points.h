@@ -10,7 +10,7 @@
     X(clCreateCommandQueue) X(clCreateCommandQueueWithProperties) X(clRetainCommandQueue)               \
     X(clReleaseCommandQueue) X(clGetCommandQueueInfo) X(clSetCommandQueueProperty)                      \
     X(clReleaseContext) X(clGetContextInfo)                                                             \
-    X(clFinish) X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo)                         \
+    X(clFinish) X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clSetEventCallback)   \
     X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clCreateProgramWithIL)                  \
     X(clCreateProgramWithBuiltInKernels) X(clBuildProgram) X(clCompileProgram) X(clLinkProgram)         \
     X(clCreateKernel) X(clCreateKernelsInProgram) X(clCloneKernel) X(clSetKernelArg)                    \

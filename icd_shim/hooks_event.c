@@ -1,5 +1,7 @@
 /* Waits and event queries. A thread that has waited collects what finished: it has the events in its cache,
  * and the driver can reuse their memory at once. */
+#include <stdlib.h>
+
 #include "icd_shim/enqueue.h"
 
 /* NULL for a user event. */
@@ -56,9 +58,17 @@ cl_int CL_API_CALL gs_clGetEventInfo(cl_event event, cl_event_info name, size_t 
         gs_cl_queue_settle(queue_of(next, event));
     cl_int status = next->clGetEventInfo(event, name, size, value, size_out);
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && status == CL_SUCCESS && value &&
-        *(const cl_int *)value <= CL_COMPLETE)
+        *(const cl_int *)value <= CL_COMPLETE && !gs_cl_callback_depth)
         gs_session_catch_up();
     return status;
+}
+
+/* A driver that only pretends to profile answers alike on every queue. */
+static bool gives_placeholders(const struct gs_cl_next *next, cl_event event)
+{
+    cl_ulong ticks;
+    return !next->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof ticks, &ticks, NULL) &&
+           ticks && ticks < GS_CL_PLACEHOLDER_TICKS;
 }
 
 cl_int CL_API_CALL gs_clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t size,
@@ -66,7 +76,35 @@ cl_int CL_API_CALL gs_clGetEventProfilingInfo(cl_event event, cl_profiling_info 
 {
     const struct gs_cl_next *next = gs_cl_next(event);
     const struct gs_cl_queue *queue = queue_of(next, event);
-    if (queue && queue->hide_profiling)
+    if (queue && queue->hide_profiling && !gives_placeholders(next, event))
         return CL_PROFILING_INFO_NOT_AVAILABLE;
     return next->clGetEventProfilingInfo(event, name, size, value, size_out);
+}
+
+typedef void CL_CALLBACK event_callback(cl_event event, cl_int status, void *data);
+
+struct callback {
+    event_callback *function;
+    void *data;
+};
+
+static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data)
+{
+    struct callback callback = *(struct callback *)data;
+    free(data);
+    gs_cl_callback_depth++;
+    callback.function(event, status, callback.data);
+    gs_cl_callback_depth--;
+}
+
+cl_int CL_API_CALL gs_clSetEventCallback(cl_event event, cl_int when, event_callback *function, void *data)
+{
+    struct callback *callback = function ? malloc(sizeof *callback) : NULL;
+    if (!callback)
+        return gs_cl_next(event)->clSetEventCallback(event, when, function, data);
+    *callback = (struct callback){function, data};
+    cl_int status = gs_cl_next(event)->clSetEventCallback(event, when, call_back, callback);
+    if (status != CL_SUCCESS)
+        free(callback);
+    return status;
 }

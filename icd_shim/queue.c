@@ -13,6 +13,7 @@
 #define SWEEP_REST 4
 
 struct gs_handle_map gs_cl_queues = GS_HANDLE_MAP_INIT;
+_Thread_local unsigned gs_cl_callback_depth;
 
 /* Held while a handle changes state. The worker never takes it, so a forked child does not inherit it. */
 static pthread_mutex_t track_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -127,7 +128,7 @@ static bool collect(struct gs_cl_queue *queue, uint64_t wait_ns, uint64_t patien
 {
     if (!gs_source_live(&queue->device->source) || !gs_cl_pending_uncollected(&queue->pending))
         return true;
-    if (!gs_cl_latch_take(&queue->pending.claim, wait_ns))
+    if (gs_cl_callback_depth || !gs_cl_latch_take(&queue->pending.claim, wait_ns))
         return false;
     collect_claimed(queue, patience);
     gs_cl_latch_drop(&queue->pending.claim);

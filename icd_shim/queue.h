@@ -33,6 +33,10 @@ struct gs_cl_queue {
 
 extern struct gs_handle_map gs_cl_queues;
 
+/* Above 0 inside the program's event callbacks. A driver may hold the event's lock there, so nothing is
+ * collected. */
+extern _Thread_local unsigned gs_cl_callback_depth;
+
 static inline struct gs_cl_queue *gs_cl_queue_find(cl_command_queue handle)
 {
     return gs_handle_map_get(&gs_cl_queues, (uintptr_t)handle);

@@ -2,6 +2,7 @@
 #include "tests/opencl/scenario.h"
 
 #include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
 
 /* For each kernel: the host's time before, END minus START, and the host's time after. */
 void scenario_own_timing(const char *argument)
@@ -102,6 +103,16 @@ void scenario_images(const char *argument)
     SAMPLE_CHECK(
         clEnqueueReadImage(cl.queue, b, CL_TRUE, origin, (size_t[]){8, 7, 1}, 0, 0, host, 0, NULL, NULL));
     print_bytes(host, 224);
+}
+
+/* For the fake driver, since no other here can share with OpenGL. */
+void scenario_gl_objects(const char *argument)
+{
+    (void)argument;
+    struct sample_cl cl;
+    sample_cl_init(&cl, 0);
+    SAMPLE_CHECK(clEnqueueAcquireGLObjects(cl.queue, 1, &(cl_mem){NULL}, 0, NULL, NULL));
+    SAMPLE_CHECK(clEnqueueReleaseGLObjects(cl.queue, 1, &(cl_mem){NULL}, 0, NULL, NULL));
 }
 
 void scenario_svm(const char *argument)

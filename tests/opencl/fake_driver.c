@@ -180,6 +180,13 @@ static cl_int fill(cl_command_queue handle, cl_mem buffer, const void *pattern, 
     return CL_SUCCESS;
 }
 
+static cl_int share(cl_command_queue queue, cl_uint count, const cl_mem *objects, cl_uint wait_count,
+                    const cl_event *waits, cl_event *event)
+{
+    (void)count, (void)objects;
+    return fill(queue, NULL, NULL, 0, 0, 0, wait_count, waits, event);
+}
+
 static cl_int get_event_info(cl_event event, cl_uint name, size_t size, void *value, size_t *size_out)
 {
     return name == CL_EVENT_COMMAND_QUEUE ? ANSWER(void *, ((struct object *)event)->queue)
@@ -190,10 +197,10 @@ static cl_int get_profiling_info(cl_event handle, cl_uint name, size_t size, voi
 {
     const struct object *event = (struct object *)handle;
     cl_ulong step = name - CL_PROFILING_COMMAND_QUEUED;
-    if (!(event->properties & CL_QUEUE_PROFILING_ENABLE))
-        return CL_PROFILING_INFO_NOT_AVAILABLE;
     if (fault("placeholders"))
         return ANSWER(cl_ulong, step);
+    if (!(event->properties & CL_QUEUE_PROFILING_ENABLE))
+        return CL_PROFILING_INFO_NOT_AVAILABLE;
     if (fault("no_queued") && name < CL_PROFILING_COMMAND_START)
         return ANSWER(cl_ulong, 0);
     return ANSWER(cl_ulong, event->queued_ticks + (fault("reversed") ? 3 - step : step) * DURATION_NS);
@@ -250,6 +257,8 @@ static const cl_icd_dispatch table = {
     .clReleaseCommandQueue = queue_succeeds,
     .clFinish = queue_succeeds,
     .clEnqueueFillBuffer = fill,
+    .clEnqueueAcquireGLObjects = share,
+    .clEnqueueReleaseGLObjects = share,
     .clGetEventInfo = get_event_info,
     .clGetEventProfilingInfo = get_profiling_info,
     .clRetainEvent = event_succeeds,

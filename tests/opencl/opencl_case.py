@@ -17,8 +17,6 @@ RUSTICL_GAPS = {
     "test_sub_devices_count_as_their_root": "clCreateSubDevices crashes",
     "test_queues_that_come_and_go_keep_their_own_numbers": "the program stalls without gpustamp too",
     "test_memory_stays_flat_without_a_wait": "the program stalls without gpustamp too",
-    "test_queue_properties_and_profiling_queries": "it gives times without profiling, which gpustamp refuses",
-    "test_callbacks_may_call_back_in": "gpustamp deadlocks on a reference count query inside a callback",
 }
 
 

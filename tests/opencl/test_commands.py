@@ -74,6 +74,10 @@ class Commands(OpenCLCase):
 
 
 class Clocks(OpenCLCase):
+    def test_sharing_with_opengl(self):
+        self.assertEqual([(r["call"], r["kind"], "duration_ns" in r) for r in self.fake("none", "gl_objects").commands()],
+                         [(f"clEnqueue{verb}GLObjects", "other", True) for verb in ("Acquire", "Release")])
+
     def test_bad_timestamps_are_unmeasured(self):
         for fault, reason in (("reversed", "out of order"), ("placeholders", "placeholders"),
                               ("no_profiling", "no timestamps")):

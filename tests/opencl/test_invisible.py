@@ -1,11 +1,13 @@
 """The program cannot tell that it is profiled."""
+import harness
 from opencl_case import OpenCLCase
 
 
 class Invisible(OpenCLCase):
     def test_queue_properties_and_profiling_queries(self):
         run = self.unnoticed("queue_queries")
-        self.assertEqual(run.stdout.count("profiling 0"), 4)
+        # Rusticl gives times on every queue, asked or not.
+        self.assertEqual(run.stdout.count("profiling 0"), 12 if harness.is_rusticl() else 4)
         self.assertEqual(self.timed_names(run), {"first": 6})
 
     def test_reference_counts(self):
