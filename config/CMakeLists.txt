@@ -9,6 +9,6 @@ foreach(table name_hints.yaml)
   file(CONFIGURE OUTPUT ${table}.bytes CONTENT "${bytes}\n")
 endforeach()
 
-add_library(gs_config STATIC document.c name_hints.c settings.c)
+add_library(gs_config STATIC document.c name_hints.c settings.c values.c)
 target_include_directories(gs_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gs_config PUBLIC ${YAML_LIBRARY})

@@ -1,45 +1,13 @@
 #include "config/settings.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/auxv.h>
 
-static const char *parse_TEXT(const char *text, void *field)
-{
-    *(const char **)field = text;
-    return NULL;
-}
-
-static const char *parse_COUNT(const char *text, void *field)
-{
-    char *end;
-    errno = 0;
-    uint64_t value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || !value)
-        return "a whole number above 0";
-    *(uint64_t *)field = value;
-    return NULL;
-}
-
-static const char *parse_FLAG(const char *text, void *field)
-{
-    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (strcasecmp(text, words[i]) == 0) {
-            *(bool *)field = i % 2;
-            return NULL;
-        }
-    }
-    return "1 or 0";
-}
-
 #define SETTING(name, type, fallback, bare, help) \
-    {#name, #type, fallback, bare, help, parse_##type, offsetof(struct gs_settings, name)},
+    {#name, #type, fallback, bare, help, gs_parse_##type, offsetof(struct gs_settings, name)},
 const struct gs_setting gs_setting_table[] = {GS_SETTINGS(SETTING)};
 
 struct gs_setting_variable gs_setting_variable(const struct gs_setting *setting)
@@ -58,7 +26,8 @@ static void read_variable(const struct gs_setting *setting, const char *variable
     if (!value || !*value)
         return;
     /* Copied, since the program may change its environment. */
-    const char *copy = setting->parse == parse_TEXT ? strdup(value) : NULL;
+    const char *copy =
+        setting->parse == gs_parse_TEXT || setting->parse == gs_parse_PATTERNS ? strdup(value) : NULL;
     const char *expected = setting->parse(copy ? copy : value, field);
     if (expected) {
         char message[512];
@@ -84,7 +53,7 @@ static bool is_on(const char *variable)
 {
     const char *value = secure_getenv(variable);
     bool on = false;
-    return value && !parse_FLAG(value, &on) && on;
+    return value && !gs_parse_FLAG(value, &on) && on;
 }
 
 bool gs_enable_requested(void)

@@ -6,6 +6,7 @@
 #ifndef GS_RECORD_H
 #define GS_RECORD_H
 
+#include "config/kinds.h"
 #include "core/text.h"
 
 /* clang-format off */
@@ -78,23 +79,6 @@ GS_RECORD_TYPES(GS_RECORD_STRUCT)
 #define GS_RECORD_MEMBER(TYPE, type) struct gs_##type type;
 union gs_record {
     GS_RECORD_TYPES(GS_RECORD_MEMBER)
-};
-
-/* Stored in traces: only ever append. */
-#define GS_KINDS(X)             \
-    X(OTHER, other)             \
-    X(DISPATCH, dispatch)       \
-    X(DRAW, draw)               \
-    X(TRACE_RAYS, trace_rays)   \
-    X(COPY, copy)               \
-    X(FILL, fill)               \
-    X(MAP, map)                 \
-    X(RENDER_PASS, render_pass) \
-    X(BATCH, batch)
-
-#define GS_KIND_CONSTANT(KIND, kind) GS_KIND_##KIND,
-enum gs_kind {
-    GS_KINDS(GS_KIND_CONSTANT) GS_KIND_COUNT
 };
 
 /* A command's flags. GS_HAS_ marks fields for which 0 is a value. */

@@ -39,25 +39,6 @@ const struct gs_text gs_pending_at_exit = GS_TEXT("still pending at exit");
 const struct gs_text gs_ticks_out_of_order = GS_TEXT("the driver's timestamps are out of order");
 const struct gs_text gs_ticks_placeholder = GS_TEXT("the driver's timestamps are placeholders");
 
-static struct gs_settings settings;
-
-static void complain(const char *message)
-{
-    gs_say("%s", message);
-}
-
-static void load_settings(void)
-{
-    gs_settings_load(&settings, complain);
-}
-
-const struct gs_settings *gs_settings(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_settings);
-    return &settings;
-}
-
 uint32_t gs_next_device_number(void)
 {
     return session.devices++;
