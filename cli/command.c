@@ -154,7 +154,9 @@ int gs_verb_dispatch(const struct gs_verb *verb, int argc, char **argv)
         return status;
     if (choices.help)
         return print_help(verb, &choices);
-    if (optind == argc)
+    if (!verb->operand && optind < argc)
+        return gs_verb_misused(verb, "%s takes no argument \"%s\"", verb->name, argv[optind]);
+    if (verb->operand && optind == argc)
         return gs_verb_misused(verb, "%s needs %s", verb->name, verb->operand);
     arguments.operands = argv + optind;
     return verb->main(&arguments);

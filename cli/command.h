@@ -20,12 +20,12 @@ struct gs_arguments {
     const struct gs_verb *verb;
     const char *options[GS_OPTION_LIMIT];        /* by position in the verb's; "" for a switch that is on */
     const char *settings[GS_SETTING_TABLE_SIZE]; /* by position in the settings table; all are valid */
-    char **operands;                             /* at least one, then NULL */
+    char **operands;                             /* at least one if the verb takes any, then NULL */
 };
 
 struct gs_verb {
     const char *name, *synopsis, *summary, *details, *examples;
-    const char *operand; /* what is missing when there is none */
+    const char *operand; /* what is missing when there is none; NULL for a verb that takes none */
     struct gs_option options[GS_OPTION_LIMIT];
     bool starts_program; /* takes settings as options, and leaves all from the first operand on alone */
     int (*main)(const struct gs_arguments *arguments);
