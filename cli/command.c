@@ -1,27 +1,21 @@
 #include "cli/command.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/choices.h"
 #include "core/io.h"
 
-#define CHOICE_LIMIT (GS_OPTION_LIMIT + GS_SETTING_TABLE_SIZE + 1)
-/* getopt's codes for options without a letter start here. */
-#define FIRST_CODE 256
+#define HELP_COLUMNS 100
+#define HELP_INDENT "      "
 
-/* Every option that a verb takes, and where its value goes. */
-struct choices {
-    struct choice {
-        struct gs_option option;
-        const struct gs_setting *setting;
-        const char **value;
-        char dashed_name[64];
-    } list[CHOICE_LIMIT];
-    size_t count;
-    const char *help;
+struct parser {
+    struct gs_arguments arguments;
+    struct gs_choices choices;
+    char **next; /* the first word not yet read */
+    bool wants_help;
 };
 
 int gs_verb_misused(const struct gs_verb *verb, const char *format, ...)
@@ -46,118 +40,161 @@ int gs_print(struct gs_buffer *text)
     return GS_EXIT_TROUBLE;
 }
 
-static void add_choice(struct choices *choices, struct gs_option option, const char **value)
+static void write_wrapped(struct gs_buffer *out, const char *text)
 {
-    choices->list[choices->count++] = (struct choice){.option = option, .value = value};
-}
-
-/* A verb's own option takes the place of the setting with its name. */
-static void add_setting(struct choices *choices, const struct gs_setting *setting, const char **value)
-{
-    for (size_t i = 0; i < choices->count; i++) {
-        if (strcmp(choices->list[i].option.name, setting->name) == 0)
-            return;
+    size_t column = HELP_COLUMNS;
+    for (size_t length; text += strspn(text, " \n"), (length = strcspn(text, " \n")); text += length) {
+        bool fits = column + 1 + length <= HELP_COLUMNS;
+        gs_buffer_printf(out, "%s%.*s", fits ? " " : "\n" HELP_INDENT, (int)length, text);
+        column = (fits ? column + 1 : strlen(HELP_INDENT)) + length;
     }
-    struct choice *choice = &choices->list[choices->count];
-    add_choice(choices, (struct gs_option){choice->dashed_name, 0, setting->type, setting->help}, value);
-    choice->setting = setting;
-    snprintf(choice->dashed_name, sizeof choice->dashed_name, "%s", setting->name);
-    for (char *c = choice->dashed_name; (c = strchr(c, '_'));)
-        *c = '-';
 }
 
-static void list_choices(struct choices *choices, struct gs_arguments *arguments)
+static int print_help(const struct gs_verb *verb, const struct gs_choices *choices)
 {
-    const struct gs_verb *verb = arguments->verb;
-    for (size_t i = 0; i < GS_OPTION_LIMIT && verb->options[i].name; i++)
-        add_choice(choices, verb->options[i], &arguments->options[i]);
-    for (size_t i = 0; verb->starts_program && i < GS_SETTING_TABLE_SIZE; i++)
-        add_setting(choices, &gs_setting_table[i], &arguments->settings[i]);
-    add_choice(choices, (struct gs_option){"help", 'h', NULL, "Show this help."}, &choices->help);
-}
-
-static int print_help(const struct gs_verb *verb, const struct choices *choices)
-{
-    struct gs_buffer out = {0};
-    gs_buffer_printf(&out, "usage: gpustamp %s %s\n\n%s\noptions:\n", verb->name, verb->synopsis,
-                     verb->details);
-    for (const struct choice *choice = choices->list; choice < choices->list + choices->count; choice++) {
-        const struct gs_option *option = &choice->option;
+    struct gs_buffer out = {0}, help = {0};
+    gs_buffer_printf(&out, "usage: gpustamp %s%s%s\n\n%s\noptions:\n", verb->name, *verb->synopsis ? " " : "",
+                     verb->synopsis, verb->details);
+    GS_EACH_CHOICE(choice, choices)
+    {
+        const struct gs_setting *setting = choice->setting;
         gs_buffer_puts(&out, "  ");
-        if (option->letter)
-            gs_buffer_printf(&out, "-%c, ", option->letter);
-        gs_buffer_printf(&out, "--%s%s%s\n      %s", option->name, option->value ? " " : "",
-                         option->value ? option->value : "", option->help);
-        if (choice->setting && *choice->setting->fallback)
-            gs_buffer_printf(&out, " Default: %s.", choice->setting->fallback);
+        gs_choice_usage(&out, choice);
+        gs_buffer_clear(&help);
+        gs_buffer_printf(&help, "%s", choice->option.help);
+        if (setting && !gs_choice_is_flag(choice) && setting->type != &gs_value_TEXT &&
+            !setting->type->is_path)
+            gs_buffer_printf(&help, " %s", setting->type->help);
+        if (setting && *setting->fallback)
+            gs_buffer_printf(&help, " Default: %s.", setting->fallback);
+        write_wrapped(&out, help.failed ? choice->option.help : help.bytes);
         gs_buffer_puts(&out, "\n");
     }
+    gs_buffer_free(&help);
     gs_buffer_printf(&out, "\nexamples:\n%s", verb->examples);
     return gs_print(&out);
 }
 
-/* Fills in getopt's two tables, which start zeroed. */
-static void describe_choices(const struct choices *choices, char *letters, struct option *longs)
+static const struct gs_choice *find_long(const struct gs_choices *choices, const char *name, size_t length)
 {
-    for (size_t i = 0; i < choices->count; i++) {
-        const struct gs_option *option = &choices->list[i].option;
-        longs[i] = (struct option){option->name, option->value ? required_argument : no_argument, NULL,
-                                   option->letter ? option->letter : FIRST_CODE + (int)i};
-        if (option->letter)
-            *letters++ = option->letter;
-        if (option->letter && option->value)
-            *letters++ = ':';
+    GS_EACH_CHOICE(choice, choices)
+    {
+        if (gs_spelled_like(name, length, choice->option.name))
+            return choice;
     }
+    return NULL;
 }
 
-static int take_value(const struct gs_verb *verb, const struct choice *choice, const char *value)
+static int take(struct parser *parser, const struct gs_choice *choice, const char *value)
 {
-    struct gs_settings scratch;
-    const struct gs_setting *setting = choice->setting;
-    const char *expected = setting ? setting->parse(value, (char *)&scratch + setting->offset) : NULL;
-    if (expected)
-        return gs_verb_misused(verb, "--%s is \"%s\" but must be %s", choice->option.name, value, expected);
-    *choice->value = value;
+    size_t index = (size_t)(choice - parser->choices.list);
+    if (choice->setting)
+        parser->arguments.settings[choice->setting - gs_setting_table] = value;
+    else if (index == parser->choices.count - 1)
+        parser->wants_help = true;
+    else
+        parser->arguments.options[index] = value;
     return 0;
 }
 
-static int parse_options(const struct gs_verb *verb, const struct choices *choices, int argc, char **argv)
+/* Whether the word after a flag is its value. It may be the program, even one called `true` or `yes`. */
+static bool flag_has_value(const struct parser *parser)
 {
-    char letters[2 * CHOICE_LIMIT + 3] = "+:";
-    struct option longs[CHOICE_LIMIT + 1] = {{0}};
-    describe_choices(choices, letters + 2, longs);
-    int status = 0;
-    for (int code;
-         !status && (code = getopt_long(argc, argv, letters + !verb->starts_program, longs, NULL)) != -1;) {
-        size_t i = 0;
-        while (i < choices->count && longs[i].val != code)
-            i++;
-        if (i < choices->count)
-            status = take_value(verb, &choices->list[i], optarg ? optarg : "");
-        else if (code == ':')
-            status = gs_verb_misused(verb, "%s needs a value", argv[optind - 1]);
-        else if (optopt > 0 && optopt < FIRST_CODE && strncmp(argv[optind - 1], "--", 2) != 0)
-            status = gs_verb_misused(verb, "%s has no option -%c", verb->name, optopt);
-        else
-            status = gs_verb_misused(verb, "%s has no option %s", verb->name, argv[optind - 1]);
+    const char *word = parser->next[0];
+    if (!word || *word == '-')
+        return false;
+    const char *after = parser->next[1];
+    if (!parser->arguments.verb->starts_program || (after && strcmp(after, "--") == 0 && !strchr(word, '/')))
+        return true;
+    bool on;
+    return !*word || (!gs_parse_FLAG(word, &on) && (after || strspn(word, "01")));
+}
+
+/* `attached` is the value in the option's own word, or NULL. */
+static int take_with_value(struct parser *parser, const struct gs_choice *choice, const char *word,
+                           const char *attached)
+{
+    const struct gs_verb *verb = parser->arguments.verb;
+    if (!choice->option.value)
+        return attached ? gs_verb_misused(verb, "%s takes no value", choice->dashed.name)
+                        : take(parser, choice, "");
+    if (attached)
+        return take(parser, choice, attached);
+    if (gs_choice_is_flag(choice) && !flag_has_value(parser))
+        return take(parser, choice, "1");
+    if (!*parser->next || strcmp(*parser->next, "--") == 0)
+        return gs_verb_misused(verb, "%s needs a value", word);
+    return take(parser, choice, *parser->next++);
+}
+
+static int parse_long(struct parser *parser, const char *word)
+{
+    const char *name = word + 2;
+    size_t length = strcspn(name, "=");
+    const struct gs_choice *choice = find_long(&parser->choices, name, length);
+    if (choice)
+        return take_with_value(parser, choice, word, name[length] ? name + length + 1 : NULL);
+    choice = strncmp(name, "no-", 3) == 0 ? find_long(&parser->choices, name + 3, strlen(name + 3)) : NULL;
+    if (choice && gs_choice_is_flag(choice))
+        return take(parser, choice, "0");
+    struct gs_nearest nearest = {.given = name, .length = length};
+    GS_EACH_CHOICE(other, &parser->choices)
+    {
+        gs_nearest_consider(&nearest, other->option.name);
     }
+    const struct gs_verb *verb = parser->arguments.verb;
+    return gs_verb_misused(verb, "%s has no option --%.*s; the nearest is %s", verb->name, (int)length, name,
+                           gs_setting_option(nearest.name).name);
+}
+
+static int parse_letter(struct parser *parser, const char *word)
+{
+    GS_EACH_CHOICE(choice, &parser->choices)
+    {
+        if (choice->option.letter == word[1])
+            return take_with_value(parser, choice, word, word[2] ? word + 2 : NULL);
+    }
+    const struct gs_verb *verb = parser->arguments.verb;
+    return gs_verb_misused(verb, "%s has no option -%c", verb->name, word[1]);
+}
+
+/* Not getopt, which can neither match other spellings nor leave a flag's value optional. Moves the operands
+ * to the front of the words. */
+static int parse_words(struct parser *parser)
+{
+    char **operand = parser->arguments.operands = parser->next;
+    int status = 0;
+    for (bool options_ended = false; !status && *parser->next;) {
+        char *word = *parser->next++;
+        if (options_ended || word[0] != '-' || !word[1]) {
+            if (parser->arguments.verb->starts_program) {
+                parser->arguments.operands = parser->next - 1;
+                return 0;
+            }
+            *operand++ = word;
+        } else if (strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else {
+            status = word[1] == '-' ? parse_long(parser, word) : parse_letter(parser, word);
+        }
+    }
+    *operand = NULL;
     return status;
 }
 
-int gs_verb_dispatch(const struct gs_verb *verb, int argc, char **argv)
+int gs_verb_dispatch(const struct gs_verb *verb, char **words)
 {
-    struct gs_arguments arguments = {.verb = verb};
-    struct choices choices = {0};
-    list_choices(&choices, &arguments);
-    int status = parse_options(verb, &choices, argc, argv);
+    struct parser parser = {.arguments.verb = verb, .next = words};
+    gs_choices_list(&parser.choices, verb);
+    int status = parse_words(&parser);
     if (status)
         return status;
-    if (choices.help)
-        return print_help(verb, &choices);
-    if (!verb->operand && optind < argc)
-        return gs_verb_misused(verb, "%s takes no argument \"%s\"", verb->name, argv[optind]);
-    if (verb->operand && optind == argc)
+    if (parser.wants_help)
+        return print_help(verb, &parser.choices);
+    const char *operand = parser.arguments.operands[0];
+    if (!verb->operand && operand)
+        return gs_verb_misused(verb, "%s takes no argument \"%s\"", verb->name, operand);
+    if (verb->operand && !operand)
         return gs_verb_misused(verb, "%s needs %s", verb->name, verb->operand);
-    arguments.operands = argv + optind;
-    return verb->main(&arguments);
+    return verb->main(&parser.arguments);
 }

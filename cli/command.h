@@ -19,7 +19,7 @@ struct gs_option {
 struct gs_arguments {
     const struct gs_verb *verb;
     const char *options[GS_OPTION_LIMIT];        /* by position in the verb's; "" for a switch that is on */
-    const char *settings[GS_SETTING_TABLE_SIZE]; /* by position in the settings table; all are valid */
+    const char *settings[GS_SETTING_TABLE_SIZE]; /* by position in the settings table; unchecked */
     char **operands;                             /* at least one if the verb takes any, then NULL */
 };
 
@@ -27,14 +27,15 @@ struct gs_verb {
     const char *name, *synopsis, *summary, *details, *examples;
     const char *operand; /* what is missing when there is none; NULL for a verb that takes none */
     struct gs_option options[GS_OPTION_LIMIT];
-    bool starts_program; /* takes settings as options, and leaves all from the first operand on alone */
+    bool takes_settings; /* as options */
+    bool starts_program; /* leaves all from the first operand on alone */
     int (*main)(const struct gs_arguments *arguments);
 };
 
 extern const struct gs_verb gs_verb_run, gs_verb_report, gs_verb_export;
 
-/* argv[0] is the verb's name. Returns the exit status. */
-int gs_verb_dispatch(const struct gs_verb *verb, int argc, char **argv);
+/* `words` are those after the verb's name, then NULL. Returns the exit status. */
+int gs_verb_dispatch(const struct gs_verb *verb, char **words);
 
 /* Says what is wrong and where help is. Returns GS_EXIT_TROUBLE. */
 __attribute__((format(printf, 2, 3))) int gs_verb_misused(const struct gs_verb *verb, const char *format,

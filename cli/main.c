@@ -53,7 +53,7 @@ int main(int argc, char **argv)
         return print_version();
     for (size_t i = 0; i < GS_COUNT(verbs); i++) {
         if (strcmp(argv[1], verbs[i]->name) == 0)
-            return gs_verb_dispatch(verbs[i], argc - 1, argv + 1);
+            return gs_verb_dispatch(verbs[i], argv + 2);
     }
     gs_say("there is no command \"%s\"; see `gpustamp --help`", argv[1]);
     return GS_EXIT_TROUBLE;

@@ -7,7 +7,7 @@
 
 #include "cli/capture.h"
 #include "cli/child.h"
-#include "cli/command.h"
+#include "cli/configure.h"
 #include "cli/environment.h"
 #include "cli/input.h"
 #include "core/clock.h"
@@ -22,17 +22,7 @@ enum {
     OUTPUT
 };
 
-static bool export_settings(const struct gs_arguments *arguments)
-{
-    for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
-        const char *value = arguments->settings[i];
-        if (value && setenv(gs_setting_variable(&gs_setting_table[i]).name, value, 1) != 0) {
-            gs_say("out of memory");
-            return false;
-        }
-    }
-    return true;
-}
+static struct gs_configuration configuration;
 
 static bool is_found_in_path(const char *file, const char *program)
 {
@@ -58,22 +48,14 @@ static bool spares_inputs(const char *destination, char *const *command)
     return !is_input;
 }
 
-/* The library complains, in the process that a setting affects. */
-static void keep_quiet(const char *complaint)
-{
-    (void)complaint;
-}
-
 static bool open_capture(struct gs_capture *capture, const struct gs_arguments *arguments, pid_t pid)
 {
-    static struct gs_settings settings;
-    gs_settings_load(&settings, keep_quiet);
     struct gs_process process = gs_process_describe();
     process.pid = (uint64_t)pid;
     process.program = gs_intern_name(basename(arguments->operands[0]));
     const char *given = arguments->options[OUTPUT];
     struct gs_buffer path = {0};
-    gs_output_expand(&path, given ? given : settings.output, &process);
+    gs_output_expand(&path, given ? given : configuration.values.output, &process);
     bool opened = path.failed ? gs_cannot_write("the trace", ENOMEM)
                               : (!given || spares_inputs(path.bytes, arguments->operands)) &&
                                     gs_capture_open(capture, path.bytes, given != NULL, process.pid);
@@ -103,7 +85,7 @@ static void finish_with_summary(struct gs_capture *capture)
     if (readable)
         pass_to_outer_launcher(capture);
     const char *trace = gs_capture_finish(capture);
-    if (readable)
+    if (readable && configuration.values.summary)
         gs_summary_show(&stats, trace);
     gs_stats_free(&stats);
 }
@@ -153,7 +135,8 @@ static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
 static int run(const struct gs_arguments *arguments)
 {
     struct gs_child child;
-    if (!export_settings(arguments))
+    gs_configure(&configuration, arguments);
+    if (configuration.complaints || !gs_configure_children(&configuration))
         return GS_EXIT_TROUBLE;
     bool launched = gs_environment_enter() && launch(&child, arguments);
     return launched ? gs_child_imitate(&child) : GS_EXIT_TROUBLE;
@@ -167,12 +150,14 @@ const struct gs_verb gs_verb_run = {
                "summary on stderr and exits as the program did. Without -o, GPUSTAMP_OUTPUT or\n"
                "PROGRAM-PID.gpustamp names the trace, and no file is overwritten.\n",
     .examples = "  gpustamp run -o app.gpustamp -- ./app --frames 100\n"
-                "  gpustamp run --print-timestamp-packet-contents 1 -- clpeak\n"
+                "  gpustamp run --print-timestamp-packet-contents clpeak\n"
+                "  gpustamp run --kinds dispatch --frames 10-20 --isolate -- ./game\n"
                 "  mpirun -n 4 gpustamp run -o rank-%r.gpustamp -- ./solver\n",
     .operand = "a program",
     .options = {[OUTPUT] = {"output", 'o', "FILE",
-                            "The trace to write or replace. The extension picks the format; %p is the pid,\n"
-                            "      %e the program, %h the host, %r the MPI rank."}},
+                            "The trace to write or replace. The extension picks the format; %p is the pid, "
+                            "%e the program, %h the host, %r the MPI rank."}},
+    .takes_settings = true,
     .starts_program = true,
     .main = run,
 };

@@ -9,6 +9,7 @@ foreach(table name_hints.yaml)
   file(CONFIGURE OUTPUT ${table}.bytes CONTENT "${bytes}\n")
 endforeach()
 
-add_library(gs_config STATIC document.c name_hints.c settings.c values.c)
+add_library(gs_config STATIC
+  configuration.c document.c name_hints.c read_lines.c read_variables.c read_yaml.c settings.c sources.c spelling.c values.c)
 target_include_directories(gs_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gs_config PUBLIC ${YAML_LIBRARY})

@@ -7,46 +7,57 @@
 #include <sys/auxv.h>
 
 #define SETTING(name, type, fallback, bare, help) \
-    {#name, #type, fallback, bare, help, gs_parse_##type, offsetof(struct gs_settings, name)},
+    {#name,                                       \
+     fallback,                                    \
+     bare,                                        \
+     help,                                        \
+     &gs_value_##type,                            \
+     offsetof(struct gs_settings, name),          \
+     sizeof(GS_SETTING_##type)},
 const struct gs_setting gs_setting_table[] = {GS_SETTINGS(SETTING)};
 
-struct gs_setting_variable gs_setting_variable(const struct gs_setting *setting)
+const struct gs_setting *gs_setting_find(const char *name, size_t length)
 {
-    struct gs_setting_variable variable;
-    snprintf(variable.name, sizeof variable.name, "GPUSTAMP_%s", setting->name);
+    for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
+        if (gs_spelled_like(name, length, gs_setting_table[i].name))
+            return &gs_setting_table[i];
+    }
+    return NULL;
+}
+
+struct gs_nearest gs_setting_nearest(const char *name, size_t length)
+{
+    struct gs_nearest nearest = {.given = name, .length = length};
+    for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++)
+        gs_nearest_consider(&nearest, gs_setting_table[i].name);
+    return nearest;
+}
+
+bool gs_setting_equal(const struct gs_setting *setting, const struct gs_settings *a,
+                      const struct gs_settings *b)
+{
+    const void *left = (const char *)a + setting->offset, *right = (const char *)b + setting->offset;
+    if (setting->type->is_text)
+        return strcmp(*(const char *const *)left, *(const char *const *)right) == 0;
+    return memcmp(left, right, setting->size) == 0;
+}
+
+struct gs_setting_spelling gs_setting_variable(const char *name)
+{
+    struct gs_setting_spelling variable;
+    snprintf(variable.name, sizeof variable.name, GS_VARIABLE_PREFIX "%s", name);
     for (char *c = variable.name; *c; c++)
         *c = (char)(*c >= 'a' ? *c - 'a' + 'A' : *c);
     return variable;
 }
 
-static void read_variable(const struct gs_setting *setting, const char *variable, void *field,
-                          gs_complain *complain)
+struct gs_setting_spelling gs_setting_option(const char *name)
 {
-    const char *value = secure_getenv(variable);
-    if (!value || !*value)
-        return;
-    /* Copied, since the program may change its environment. */
-    const char *copy =
-        setting->parse == gs_parse_TEXT || setting->parse == gs_parse_PATTERNS ? strdup(value) : NULL;
-    const char *expected = setting->parse(copy ? copy : value, field);
-    if (expected) {
-        char message[512];
-        snprintf(message, sizeof message, "%s is \"%.100s\" but must be %s; using \"%s\"", variable, value,
-                 expected, setting->fallback);
-        complain(message);
-    }
-}
-
-void gs_settings_load(struct gs_settings *settings, gs_complain *complain)
-{
-    for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
-        const struct gs_setting *setting = &gs_setting_table[i];
-        void *field = (char *)settings + setting->offset;
-        setting->parse(setting->fallback, field);
-        if (setting->bare)
-            read_variable(setting, setting->bare, field, complain);
-        read_variable(setting, gs_setting_variable(setting).name, field, complain);
-    }
+    struct gs_setting_spelling option;
+    snprintf(option.name, sizeof option.name, "--%s", name);
+    for (char *c = option.name; (c = strchr(c, '_'));)
+        *c = '-';
+    return option;
 }
 
 static bool is_on(const char *variable)

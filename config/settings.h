@@ -1,4 +1,4 @@
-/* The one table of settings. Each is read from GPUSTAMP_ and its name in capitals. */
+/* The one table of settings. configuration.h gives them their values. */
 #ifndef GS_SETTINGS_H
 #define GS_SETTINGS_H
 
@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "config/spelling.h"
 #include "config/values.h"
 
 /* clang-format off */
@@ -25,7 +26,7 @@
     X(submits, RANGE, "", NULL, "Record only these submissions of each queue, counted from 0.")              \
     X(seconds, SECONDS, "", NULL,                                                                            \
       "Record only what is submitted in this span after the process makes its first device or queue.")       \
-    X(control_file, TEXT, "", NULL, "Record only while this file exists: touch it to start, remove it to stop.") \
+    X(control_file, PATH, "", NULL, "Record only while this file exists: touch it to start, remove it to stop.") \
     X(frame_on, PATTERNS, "", NULL, "Start a frame at each label or kernel that matches.")                   \
     X(isolate, FLAG, "0", NULL, "Put barriers around each Vulkan command, to time it without overlap.")      \
     X(args, FLAG, "0", NULL, "Record push constants and scalar kernel arguments.")                           \
@@ -40,7 +41,7 @@
       "Print the device and queue of each submission as it is made.")                                        \
     X(print_program_binary_processing_time, FLAG, "0", "PrintProgramBinaryProcessingTime",                   \
       "Print how long each pipeline or program took to build.")                                              \
-    X(print_file, TEXT, "", NULL, "Append printed lines to this file, not to stdout. It takes %p, %e, %h and %r.")
+    X(print_file, TEMPLATE, "", NULL, "Append printed lines to this file, not to stdout. It takes %p, %e, %h and %r.")
 
 /* clang-format on */
 
@@ -51,28 +52,39 @@ struct gs_settings {
 };
 
 struct gs_setting {
-    const char *name, *type, *fallback, *bare, *help;
-    /* Stores the value and returns NULL, or returns what it expected. A text is borrowed. */
-    const char *(*parse)(const char *text, void *field);
-    size_t offset; /* in struct gs_settings */
+    const char *name, *fallback, *bare, *help;
+    const struct gs_value_type *type;
+    size_t offset, size; /* in struct gs_settings */
 };
 
 #define GS_SETTING_PLUS_ONE(name, type, fallback, bare, help) +1
 #define GS_SETTING_TABLE_SIZE (0 GS_SETTINGS(GS_SETTING_PLUS_ONE))
 extern const struct gs_setting gs_setting_table[GS_SETTING_TABLE_SIZE];
 
-struct gs_setting_variable {
+/* The position in the table, for a member of struct gs_settings. */
+#define GS_SETTING_INDEX(name, type, fallback, bare, help) GS_SETTING_AT_##name,
+enum {
+    GS_SETTINGS(GS_SETTING_INDEX)
+};
+
+/* Whatever its case, underscores or dashes. NULL if there is none. */
+const struct gs_setting *gs_setting_find(const char *name, size_t length);
+struct gs_nearest gs_setting_nearest(const char *name, size_t length);
+
+bool gs_setting_equal(const struct gs_setting *setting, const struct gs_settings *a,
+                      const struct gs_settings *b);
+
+struct gs_setting_spelling {
     char name[64];
 };
 
-/* The GPUSTAMP_ variable that a setting is read from. */
-struct gs_setting_variable gs_setting_variable(const struct gs_setting *setting);
+#define GS_VARIABLE_PREFIX "GPUSTAMP_"
+/* What comes before a name in vk_layer_settings.txt, with a dot between them. */
+#define GS_LAYER_PREFIX "gpustamp_profiler"
 
-typedef void gs_complain(const char *message);
-
-/* A bad value gets a complaint and keeps its default. Set-uid programs get the defaults. Texts are never
- * null and live as long as the process. */
-void gs_settings_load(struct gs_settings *settings, gs_complain *complain);
+/* GPUSTAMP_BUFFER_LIMIT and --buffer-limit, for buffer_limit. */
+struct gs_setting_spelling gs_setting_variable(const char *name);
+struct gs_setting_spelling gs_setting_option(const char *name);
 
 /* GPUSTAMP_ENABLE and GPUSTAMP_DISABLE. They are not settings, since the Vulkan loader reads them too. */
 bool gs_enable_requested(void);
@@ -81,5 +93,9 @@ bool gs_disable_requested(void);
 /* The launcher names in this variable a native trace that it made; processes append to it and leave the
  * summary to the launcher. */
 #define GS_LAUNCHER_TRACE_VARIABLE "GPUSTAMP_LAUNCHER_TRACE"
+/* The launcher's working directory, which stands in for each process's own where settings files are
+ * concerned. */
+#define GS_LAUNCHER_FOLDER_VARIABLE "GPUSTAMP_LAUNCHER_FOLDER"
+#define GS_CONFIG_VARIABLE "GPUSTAMP_CONFIG"
 
 #endif

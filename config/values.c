@@ -4,11 +4,29 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "config/kinds.h"
+#include "config/spelling.h"
 
 #define BLANKS " \t"
+#define KIND_LIST "dispatch, draw, trace_rays, copy, fill, map, other, render_pass and batch"
+#define KIND_NAME(KIND, kind) #kind,
+
+/* In pairs of off and on. */
+static const char *const flag_words[] = {"0", "1", "false",   "true",   "no",       "yes",     "off", "on",
+                                         "n", "y", "disable", "enable", "disabled", "enabled", NULL};
+static const char *const granularity_words[] = {"command", "pass", "submit", NULL};
+static const char *const kind_words[] = {GS_KINDS(KIND_NAME) "all", NULL};
+
+/* Returns -1 if it is none of them. */
+static int find_word(const char *const *words, const char *text, size_t length)
+{
+    for (int i = 0; words[i]; i++) {
+        if (gs_spelled_like(text, length, words[i]))
+            return i;
+    }
+    return -1;
+}
 
 const char *gs_parse_TEXT(const char *text, void *field)
 {
@@ -29,26 +47,20 @@ const char *gs_parse_COUNT(const char *text, void *field)
 
 const char *gs_parse_FLAG(const char *text, void *field)
 {
-    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (strcasecmp(text, words[i]) == 0) {
-            *(bool *)field = i % 2;
-            return NULL;
-        }
-    }
-    return "1 or 0";
+    int word = find_word(flag_words, text, strlen(text));
+    if (word < 0)
+        return "1 or 0";
+    *(bool *)field = word % 2;
+    return NULL;
 }
 
 const char *gs_parse_GRANULARITY(const char *text, void *field)
 {
-    static const char *const words[] = {"command", "pass", "submit"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (strcasecmp(text, words[i]) == 0) {
-            *(enum gs_granularity *)field = (enum gs_granularity)i;
-            return NULL;
-        }
-    }
-    return "command, pass or submit";
+    int word = find_word(granularity_words, text, strlen(text));
+    if (word < 0)
+        return "command, pass or submit";
+    *(enum gs_granularity *)field = (enum gs_granularity)word;
+    return NULL;
 }
 
 bool gs_list_next(const char **list, const char **item, size_t *length)
@@ -76,26 +88,19 @@ const char *gs_parse_PATTERNS(const char *text, void *field)
     return NULL;
 }
 
-#define KIND_NAME(KIND, kind) #kind,
-
 const char *gs_parse_KINDS(const char *text, void *field)
 {
-    static const char *const words[] = { GS_KINDS(KIND_NAME) "all" };
-    static const char expected[] =
-        "all, or some of dispatch, draw, trace_rays, copy, fill, map, other, render_pass and batch";
+    static const char expected[] = "all, or some of " KIND_LIST;
     uint32_t kinds = 0;
     const char *item;
     for (size_t length; gs_list_next(&text, &item, &length);) {
-        unsigned kind = 0;
-        while (kind <= GS_KIND_COUNT &&
-               (strlen(words[kind]) != length || strncasecmp(item, words[kind], length) != 0))
-            kind++;
-        if (kind > GS_KIND_COUNT)
+        int kind = find_word(kind_words, item, length);
+        if (kind < 0)
             return expected;
         kinds |= kind == GS_KIND_COUNT ? UINT32_MAX : 1u << kind;
     }
     if (kinds)
-        *(uint32_t *)field = kinds;
+        *(uint32_t *)field = kinds == (1u << GS_KIND_COUNT) - 1 ? UINT32_MAX : kinds;
     return kinds ? NULL : expected;
 }
 
@@ -127,12 +132,13 @@ static bool read_bound(const char **text, unsigned decimals, uint64_t *value)
 static bool read_range(const char *text, unsigned decimals, struct gs_range *range, bool *single)
 {
     *range = (struct gs_range){0, UINT64_MAX};
-    *single = *text && !strchr(text, '-');
+    *single = text[strspn(text, BLANKS)] && !strchr(text, '-');
     if (!read_bound(&text, decimals, &range->first))
         return false;
-    text += *text == '-';
-    return read_bound(&text, decimals, &range->last) && !*text && range->first <= range->last &&
-           (!*single || range->last == UINT64_MAX);
+    if (*text != '-')
+        return !*text;
+    text++;
+    return read_bound(&text, decimals, &range->last) && !*text && range->first <= range->last;
 }
 
 const char *gs_parse_RANGE(const char *text, void *field)
@@ -154,3 +160,45 @@ const char *gs_parse_SECONDS(const char *text, void *field)
     *(struct gs_range *)field = single ? (struct gs_range){0, range.first} : range;
     return NULL;
 }
+
+const char *gs_value_suggest(const struct gs_value_type *type, const char *text)
+{
+    struct gs_nearest nearest = {0};
+    while (type->words && !nearest.name && gs_list_next(&text, &nearest.given, &nearest.length)) {
+        if (find_word(type->words, nearest.given, nearest.length) >= 0)
+            continue;
+        for (const char *const *word = type->words; *word; word++)
+            gs_nearest_consider(&nearest, *word);
+    }
+    /* A far guess at a flag is as likely to be the opposite of what was meant. */
+    bool is_guess = type == &gs_value_FLAG && (nearest.length < 2 || !gs_nearest_is_close(&nearest));
+    return is_guess ? NULL : nearest.name;
+}
+
+const struct gs_value_type gs_value_TEXT = {"TEXT", "Any text.", gs_parse_TEXT, .is_text = true};
+const struct gs_value_type gs_value_PATH = {
+    "PATH", "A file's name. A relative one starts from the folder that the run began in.", gs_parse_TEXT,
+    .is_text = true, .is_path = true};
+const struct gs_value_type gs_value_TEMPLATE = {
+    "TEMPLATE",
+    "A PATH in which %p is the pid, %e the program, %h the host, %r the MPI rank and %% a percent sign.",
+    gs_parse_TEXT, .is_text = true, .is_path = true};
+const struct gs_value_type gs_value_COUNT = {"COUNT", "A whole number above 0.", .parse = gs_parse_COUNT};
+const struct gs_value_type gs_value_FLAG = {
+    "FLAG", "1, true, yes, y, on, enable or enabled; 0, false, no, n, off, disable or disabled.",
+    gs_parse_FLAG, .words = flag_words};
+const struct gs_value_type gs_value_GRANULARITY = {"GRANULARITY", "One of command, pass and submit.",
+                                                   gs_parse_GRANULARITY, .words = granularity_words};
+const struct gs_value_type gs_value_PATTERNS = {"PATTERNS",
+                                                "Up to 64 shell patterns of up to 255 bytes, with commas "
+                                                "between them. A backslash keeps a comma inside one.",
+                                                gs_parse_PATTERNS, .is_text = true, .is_list = true};
+const struct gs_value_type gs_value_KINDS = {
+    "KINDS", "Either all, or some of " KIND_LIST ", with commas between them.", gs_parse_KINDS, kind_words,
+    .is_list = true};
+const struct gs_value_type gs_value_RANGE = {
+    "RANGE", "One number, or a range that includes both ends: 10-20, 10- or -20.", gs_parse_RANGE,
+    .is_range = true};
+const struct gs_value_type gs_value_SECONDS = {
+    "SECONDS", "A length from the start, such as 2.5, or a span: 1-2.5 or 10-.", gs_parse_SECONDS,
+    .is_range = true};

@@ -21,6 +21,8 @@ struct gs_range {
 };
 
 #define GS_SETTING_TEXT const char *
+#define GS_SETTING_PATH const char *     /* absolute, or empty */
+#define GS_SETTING_TEMPLATE const char * /* the same, for gs_output_expand */
 #define GS_SETTING_COUNT uint64_t
 #define GS_SETTING_FLAG bool
 #define GS_SETTING_GRANULARITY enum gs_granularity
@@ -33,6 +35,21 @@ struct gs_range {
 typedef const char *gs_parser(const char *text, void *field);
 gs_parser gs_parse_TEXT, gs_parse_COUNT, gs_parse_FLAG, gs_parse_GRANULARITY, gs_parse_PATTERNS,
     gs_parse_KINDS, gs_parse_RANGE, gs_parse_SECONDS;
+
+struct gs_value_type {
+    const char *name; /* what help calls a value */
+    const char *help;
+    gs_parser *parse;
+    const char *const
+        *words; /* all that a value or an item may be, then NULL; NULL if there is no such list */
+    bool is_text, is_list, is_range, is_path;
+};
+
+extern const struct gs_value_type gs_value_TEXT, gs_value_PATH, gs_value_TEMPLATE, gs_value_COUNT,
+    gs_value_FLAG, gs_value_GRANULARITY, gs_value_PATTERNS, gs_value_KINDS, gs_value_RANGE, gs_value_SECONDS;
+
+/* The valid word nearest to the first that is not, or NULL. */
+const char *gs_value_suggest(const struct gs_value_type *type, const char *text);
 
 /* Takes the next item of a list with commas between them; a backslash keeps a comma inside. False at the end.
  */

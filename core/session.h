@@ -17,7 +17,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "config/settings.h"
+#include "config/configuration.h"
 #include "core/packet.h"
 
 struct gs_source {
@@ -30,8 +30,17 @@ struct gs_source {
     struct gs_source *prev, *next;
 };
 
-/* Loaded on first use. */
+/* Loaded on first use. What it points to never changes, but until the session starts a later call may return
+ * other values. */
 const struct gs_settings *gs_settings(void);
+/* The settings that narrow what is recorded and are not at their default, such as "kinds=dispatch
+ * frames=10-20", or "". The session asks as it starts, and that fixes the settings: the trace has now stated
+ * them. */
+const char *gs_settings_selection(void);
+/* Takes the settings that the program gives through an API. Once they are fixed, a change gets one message.
+ */
+void gs_settings_amend(void (*offer)(struct gs_configuration *given, const void *context),
+                       const void *context);
 
 /* Starts the session if need be. Returns false when this process is not profiled, and leaves the source dead.
  */
