@@ -6,5 +6,5 @@ target_link_libraries(gs_core PUBLIC gs_config Threads::Threads)
 
 # What runs only inside a profiled process.
 find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
-add_library(gs_session STATIC demangle.c mailbox.c marks.c recorder.c session.c session_settings.c)
+add_library(gs_session STATIC demangle.c mailbox.c marks.c printer.c recorder.c scalar.c selection.c session.c session_settings.c)
 target_link_libraries(gs_session PUBLIC gs_core ${IBERTY_LIBRARY})

@@ -4,6 +4,7 @@
 
 #include "core/hash_table.h"
 #include "core/io.h"
+#include "core/selection.h"
 #include "core/session.h"
 
 /* Letters wait here until the process does GPU work, which it may never do. */
@@ -63,6 +64,8 @@ static struct letter *copy_letter(enum gs_type type, const void *record, size_t 
 
 void gs_post(enum gs_type type, const void *record)
 {
+    if (type == GS_HOST && !gs_window_admits_host_calls())
+        return;
     size_t size;
     struct letter *letter = copy_letter(type, record, &size);
     pthread_mutex_lock(&mailbox.lock);

@@ -50,34 +50,71 @@ static struct thread_marks *own_marks(void)
     return own;
 }
 
-void gs_mark(int mark, const char *label)
+static void note_use(void)
 {
     if (!gs_marks_used)
         gs_marks_used = true;
-    if (mark == GPUSTAMP_MARK_FRAME)
-        frame++;
+}
+
+uint64_t gs_frames_advance(uint64_t count)
+{
+    if (!count)
+        return frame;
+    note_use();
+    return atomic_fetch_add(&frame, count);
+}
+
+void gs_frames_note_label(const char *label, size_t length)
+{
+    gs_frames_advance(gs_match_text(label, length).flags & GS_MATCH_STARTS_FRAME ? 1 : 0);
+}
+
+void gs_mark(int mark, const char *label)
+{
+    note_use();
+    gs_frames_advance(mark == GPUSTAMP_MARK_FRAME);
     struct thread_marks *own = mark == GPUSTAMP_MARK_PUSH || mark == GPUSTAMP_MARK_POP ? own_marks() : NULL;
     if (!own)
         return;
-    if (mark == GPUSTAMP_MARK_PUSH)
-        gs_labels_push(&own->labels, label ? label : "", label ? strnlen(label, GS_LABEL_LIMIT) : 0);
-    else
+    if (mark == GPUSTAMP_MARK_PUSH) {
+        label = label ? label : "";
+        size_t length = strnlen(label, GS_LABEL_LIMIT);
+        gs_frames_note_label(label, length);
+        gs_labels_push(&own->labels, label, length);
+    } else {
         gs_labels_pop(&own->labels);
+    }
     gs_marks_release(own->current);
     own->current = NULL;
 }
 
-static struct gs_marks *snapshot(const struct gs_buffer *joined, uint64_t frame_now)
+static struct gs_text copy_text(char *to, const char *bytes, size_t length)
 {
-    struct gs_marks *marks = malloc(sizeof *marks + joined->length);
+    return gs_text_view(length ? memcpy(to, bytes, length) : to, length);
+}
+
+static struct gs_marks *create(uint64_t frame_now, const char *labels, size_t labels_length, const char *args,
+                               size_t args_length)
+{
+    struct gs_marks *marks = malloc(sizeof *marks + labels_length + args_length);
     if (!marks)
         return NULL;
-    if (joined->length)
-        memcpy(marks->bytes, joined->bytes, joined->length);
     marks->references = 1;
     marks->frame = frame_now;
-    marks->labels = gs_text_view(marks->bytes, joined->length);
+    marks->labels = copy_text(marks->bytes, labels, labels_length);
+    marks->args = copy_text(marks->bytes + labels_length, args, args_length);
+    marks->match = gs_match_labels(&marks->labels);
     return marks;
+}
+
+struct gs_marks *gs_marks_with_args(struct gs_marks *marks, const char *bytes, size_t length)
+{
+    struct gs_marks *both = marks ? create(marks->frame, marks->bytes, marks->labels.length, bytes, length)
+                                  : create(0, NULL, 0, bytes, length);
+    if (!both)
+        return marks;
+    gs_marks_release(marks);
+    return both;
 }
 
 struct gs_marks *gs_marks_take_slow(void)
@@ -88,7 +125,7 @@ struct gs_marks *gs_marks_take_slow(void)
     uint64_t frame_now = frame;
     if (!own->current || own->current->frame != frame_now) {
         gs_marks_release(own->current);
-        own->current = snapshot(&own->labels.joined, frame_now);
+        own->current = create(frame_now, own->labels.joined.bytes, own->labels.joined.length, NULL, 0);
     }
     if (own->current)
         own->current->references++;

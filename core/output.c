@@ -69,12 +69,29 @@ void gs_output_expand(struct gs_buffer *path, const char *pattern, const struct 
 }
 
 /* Adds the format's extension if the pattern has another. */
+static void start_absolute(struct gs_buffer *absolute, const char *path)
+{
+    char folder[PATH_MAX];
+    if (path[0] != '/' && getcwd(folder, sizeof folder))
+        gs_buffer_printf(absolute, "%s/", folder);
+}
+
+void gs_absolute_path(char absolute[PATH_MAX], const char *path, const struct gs_process *process)
+{
+    struct gs_buffer whole = {0};
+    start_absolute(&whole, path);
+    if (process)
+        gs_output_expand(&whole, path, process);
+    else
+        gs_buffer_printf(&whole, "%s", path);
+    snprintf(absolute, PATH_MAX, "%s", whole.failed || whole.length >= PATH_MAX ? "" : whole.bytes);
+    gs_buffer_free(&whole);
+}
+
 static void name_own_file(struct gs_output *output, const char *pattern, const struct gs_process *process)
 {
     struct gs_buffer path = {0};
-    char folder[PATH_MAX];
-    if (pattern[0] != '/' && getcwd(folder, sizeof folder))
-        gs_buffer_printf(&path, "%s/", folder);
+    start_absolute(&path, pattern);
     size_t shown_offset = path.length;
     gs_output_expand(&path, pattern, process);
     if (gs_format_of(pattern) != output->format)

@@ -22,6 +22,10 @@ struct gs_output {
 /* Fills in %p, %e, %h, %r and %% for a process. Other text stays as it is. */
 void gs_output_expand(struct gs_buffer *path, const char *pattern, const struct gs_process *process);
 
+/* Fixes a path against the working directory, which the program may change. With a process, it is a pattern
+ * as above. A path that cannot be held becomes empty, and so fails where it is used. */
+void gs_absolute_path(char absolute[PATH_MAX], const char *path, const struct gs_process *process);
+
 /* Describes the calling process. Its texts are interned. */
 struct gs_process gs_process_describe(void);
 

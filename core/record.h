@@ -29,12 +29,13 @@
 #define GS_HOST_TEXTS(X) X(api) X(call) X(name) X(code_hash)
 
 /* `id` is unique, whereas pids recur and hosts share them. Adding wall_offset_ns to a time gives
- * CLOCK_REALTIME. */
+ * CLOCK_REALTIME. `selection` lists the settings that left work out. */
 #define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns)
-#define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank)
+#define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection)
 
+/* `mode` is "isolate" where barriers were added. */
 #define GS_DEVICE_NUMBERS(X) X(device) X(vendor_id)
-#define GS_DEVICE_TEXTS(X) X(api) X(name) X(driver) X(application) X(engine)
+#define GS_DEVICE_TEXTS(X) X(api) X(name) X(driver) X(application) X(engine) X(mode)
 
 #define GS_QUEUE_NUMBERS(X) X(device) X(queue) X(family) X(handle)
 #define GS_QUEUE_TEXTS(X) X(api) X(name)

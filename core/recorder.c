@@ -1,11 +1,9 @@
 #include "core/recorder.h"
 
-#include <limits.h>
-#include <unistd.h>
-
 #include "core/io.h"
 #include "core/mailbox.h"
 #include "core/output.h"
+#include "core/printer.h"
 #include "core/session.h"
 #include "core/summary.h"
 
@@ -16,10 +14,9 @@ static struct recorder {
     struct gs_sink sink;
     struct gs_process process;
     struct gs_output output;
-    bool started, totals, print_packets;
+    bool started, totals;
     struct gs_encoder *encoder; /* null if there was no memory for it */
     struct gs_stats stats;
-    struct gs_buffer lines; /* for stdout */
     uint64_t flushed_ns;
 } recorder;
 
@@ -38,8 +35,9 @@ void gs_recorder_init(void)
     recorder.process = gs_process_describe();
     gs_output_init(&recorder.output, gs_settings()->output, &recorder.process);
     gs_stats_init(&recorder.stats);
-    recorder.totals = !recorder.output.shared;
-    recorder.print_packets = gs_settings()->print_timestamp_packet_contents;
+    recorder.totals = !recorder.output.shared && gs_settings()->summary;
+    recorder.process.selection = gs_intern_name(gs_settings_selection());
+    gs_printer_start();
 }
 
 static void start(void)
@@ -52,35 +50,14 @@ static void start(void)
     gs_mailbox_drain(&recorder.sink);
 }
 
-/* Writes of up to PIPE_BUF are atomic, so lines stay whole beside other processes' and the program's own. */
-static void flush_lines(void)
-{
-    const char *at = recorder.lines.bytes;
-    for (size_t left = recorder.lines.length; left && recorder.print_packets;) {
-        const char *last = memrchr(at, '\n', GS_MIN(left, PIPE_BUF));
-        size_t length = last ? (size_t)(last - at) + 1 : left;
-        int error = gs_write_all(STDOUT_FILENO, at, length);
-        if (error) {
-            gs_say("cannot print to stdout: %s", strerror(error));
-            recorder.print_packets = false;
-        }
-        at += length;
-        left -= length;
-    }
-    gs_buffer_clear(&recorder.lines);
-}
-
 void gs_emit_command(const struct gs_command *command, unsigned index, const struct gs_packet *packets,
                      unsigned packet_count)
 {
     if (!recorder.started)
         start();
     write_record(NULL, GS_COMMAND, command);
-    if (recorder.print_packets) {
-        gs_packets_print(&recorder.lines, index, packets, packet_count);
-        if (recorder.lines.length >= (size_t)16 * PIPE_BUF)
-            flush_lines();
-    }
+    if (gs_printing.commands)
+        gs_print_command(command, index, packets, packet_count);
 }
 
 void gs_recorder_flush(bool now)
@@ -90,7 +67,8 @@ void gs_recorder_flush(bool now)
     if (!recorder.started)
         start();
     gs_mailbox_drain(&recorder.sink);
-    flush_lines();
+    if (gs_printing.commands)
+        gs_printer_flush();
     uint64_t now_ns = gs_now_ns();
     if (recorder.encoder && (now || now_ns - recorder.flushed_ns >= FLUSH_INTERVAL_NS)) {
         gs_encoder_flush(recorder.encoder);

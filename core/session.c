@@ -8,6 +8,7 @@
 #include "core/io.h"
 #include "core/mailbox.h"
 #include "core/recorder.h"
+#include "core/selection.h"
 
 /* Short sleeps while there is work keep what is pending small and in cache. */
 #define BUSY_SLEEP_NS (2 * GS_MS)
@@ -60,6 +61,10 @@ int gs_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all, saved;
     sigfillset(&all);
+    /* A blocked fault kills the process, and capture tools beneath us guard mapped memory with handlers for
+     * these. */
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
     int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
@@ -87,6 +92,7 @@ static void unlock(void)
 static bool poll_locked(void)
 {
     bool busy = false;
+    gs_selection_poll();
     struct gs_source *source;
     DL_FOREACH (session.sources, source)
         busy |= source->poll(source);
@@ -160,6 +166,7 @@ __attribute__((constructor)) static void watch_forks(void)
 static bool start_locked(void)
 {
     if (session.phase == NOT_STARTED) {
+        gs_selection_start();
         gs_recorder_init();
         session.phase = RUNNING;
     }

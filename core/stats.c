@@ -9,6 +9,7 @@ enum space {
     LOST,
     DEVICE,
     PROGRAM,
+    SELECTION,
     PROCESS,
     ENDED
 };
@@ -107,15 +108,20 @@ static void add_command(struct gs_stats *stats, const struct gs_command *command
     }
 }
 
+static void add_once(struct gs_stats *stats, enum space space, struct gs_buffer *list,
+                     const struct gs_text *text)
+{
+    const struct gs_text *kept = is_new(stats, space, gs_text_hash(text), 0) ? keep(stats, text) : NULL;
+    if (kept)
+        append(stats, list, &kept, sizeof kept);
+}
+
 static void add_process(struct gs_stats *stats, const struct gs_process *process)
 {
     stats->process_id = process->id;
     stats->processes += is_new(stats, PROCESS, process->id, 0);
-    if (!is_new(stats, PROGRAM, gs_text_hash(process->program), 0))
-        return;
-    const struct gs_text *program = keep(stats, process->program);
-    if (program)
-        append(stats, &stats->programs, &program, sizeof program);
+    add_once(stats, PROGRAM, &stats->programs, process->program);
+    add_once(stats, SELECTION, &stats->selections, process->selection);
 }
 
 static void add_device(struct gs_stats *stats, const struct gs_device *device)
@@ -185,5 +191,6 @@ void gs_stats_free(struct gs_stats *stats)
     gs_buffer_free(&stats->lost);
     gs_buffer_free(&stats->devices);
     gs_buffer_free(&stats->programs);
+    gs_buffer_free(&stats->selections);
     gs_id_map_free(&stats->known);
 }

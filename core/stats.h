@@ -26,6 +26,7 @@ struct gs_stats {
     struct gs_buffer unmeasured, lost; /* of struct gs_tally */
     struct gs_buffer devices;          /* of struct gs_device, without repeats */
     struct gs_buffer programs;         /* of const struct gs_text *, without repeats */
+    struct gs_buffer selections;       /* likewise */
     uint64_t commands;                 /* containers aside */
     uint64_t total_ns, unnamed_ns;
     uint64_t processes, ended_processes; /* the others crashed, were killed or are still running */

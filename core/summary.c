@@ -179,12 +179,9 @@ static void print_tallies(struct gs_buffer *out, const struct gs_buffer *tallies
     }
 }
 
-/* Returns whether any device is a Vulkan one. */
-static bool print_devices(struct gs_buffer *out, const struct gs_stats *stats)
+static void print_devices(struct gs_buffer *out, const struct gs_stats *stats)
 {
-    bool vulkan = false;
     GS_EACH (device, &stats->devices, const struct gs_device) {
-        vulkan |= gs_text_hash(device->api) == gs_text_hash(&gs_api_vulkan);
         const struct gs_device *first = GS_ITEMS(&stats->devices, const struct gs_device);
         while (first->name != device->name || first->api != device->api)
             first++;
@@ -196,7 +193,26 @@ static bool print_devices(struct gs_buffer *out, const struct gs_stats *stats)
         print_text(out, device->api);
         gs_buffer_puts(out, ")\n");
     }
-    return vulkan;
+}
+
+static void print_modes(struct gs_buffer *out, const struct gs_stats *stats)
+{
+    bool attributed = false, isolated = false;
+    GS_EACH (device, &stats->devices, const struct gs_device) {
+        isolated |= device->mode != NULL;
+        attributed |= !device->mode && gs_text_hash(device->api) == gs_text_hash(&gs_api_vulkan);
+    }
+    if (attributed)
+        gs_buffer_puts(
+            out, "Vulkan durations are the time each command added to its queue; no barriers were added.\n");
+    if (isolated)
+        gs_buffer_puts(out,
+                       "Vulkan commands were isolated by barriers, but for those inside render passes.\n");
+    GS_EACH (selection, &stats->selections, const struct gs_text *) {
+        gs_buffer_puts(out, "captured with: ");
+        print_text(out, *selection);
+        gs_buffer_puts(out, "\n");
+    }
 }
 
 static bool name_starts(const struct gs_device *device, const char *prefix)
@@ -264,12 +280,10 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
     if (stats->processes > 1)
         gs_buffer_printf(out, ", %" PRIu64 " processes", stats->processes);
     gs_buffer_puts(out, "\n");
-    bool vulkan = print_devices(out, stats);
+    print_devices(out, stats);
     if (stats->rows.length)
         print_table(out, stats, options);
-    if (vulkan)
-        gs_buffer_puts(
-            out, "Vulkan durations are the time each command added to its queue; no barriers were added.\n");
+    print_modes(out, stats);
     print_tile_note(out, stats);
     if (stats->unnamed_ns > stats->total_ns / 2)
         print_name_hint(out, stats);

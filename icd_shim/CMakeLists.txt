@@ -2,7 +2,7 @@
 target_include_directories(gpustamp_library SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_sources(gpustamp_library PRIVATE
   copies.c icd.c layer.c patch.c vendors.c
-  device.c driver.c enqueue.c entry.c kernel.c latch.c pending.c program.c queue.c
+  arguments.c device.c driver.c enqueue.c entry.c kernel.c latch.c pending.c program.c queue.c
   hooks_buffer.c hooks_command_buffer.c hooks_event.c hooks_image.c hooks_kernel.c hooks_queue.c
   hooks_svm.c)
 target_link_libraries(gpustamp_library PRIVATE ${CMAKE_DL_LIBS})

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/io.h"
+#include "core/printer.h"
 #include "icd_shim/queue.h"
 
 struct gs_cl_device *_Atomic gs_cl_devices;
@@ -103,13 +104,15 @@ static struct gs_device describe(struct gs_cl_device *device)
 }
 
 /* Returns the device that another thread published first, if one did. */
-static struct gs_cl_device *publish(struct gs_cl_device *device, struct gs_device *record)
+static struct gs_cl_device *publish(struct gs_cl_device *device)
 {
     pthread_mutex_lock(&publish_lock);
     struct gs_cl_device *first = find_live(device->handle);
     if (!first) {
-        record->device = device->number = gs_next_device_number();
-        gs_post(GS_DEVICE, record);
+        device->chooses = gs_selection.filters || gs_selection.windowed || gs_printing.submissions;
+        device->records_args = gs_settings()->args;
+        device->record.device = gs_next_device_number();
+        gs_post(GS_DEVICE, &device->record);
         device->older = gs_cl_devices;
         gs_cl_devices = first = device;
     }
@@ -127,8 +130,8 @@ static struct gs_cl_device *create(const struct gs_cl_next *next, cl_device_id h
     *device = (struct gs_cl_device){
         .source = {.poll = poll_queues, .abandon = abandon_queues}, .next = next, .handle = handle};
     gs_clock_init(&device->clock, 1, 64);
-    struct gs_device record = describe(device);
-    struct gs_cl_device *first = gs_session_add(&device->source) ? publish(device, &record) : NULL;
+    device->record = describe(device);
+    struct gs_cl_device *first = gs_session_add(&device->source) ? publish(device) : NULL;
     if (first == device) {
         atexit(begin_exit);
         return device;

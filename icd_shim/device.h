@@ -12,7 +12,8 @@ struct gs_cl_device {
     struct gs_source source;
     const struct gs_cl_next *next;
     cl_device_id handle;
-    uint32_t number;
+    struct gs_device record;
+    bool chooses, records_args; /* by the settings */
     struct gs_clock clock;
     bool has_timer, times_command_buffers;
     atomic_bool has_device_queue; /* so kernels may enqueue kernels */

@@ -1,6 +1,34 @@
 #include "icd_shim/enqueue.h"
 
+#include "core/printer.h"
+
 #define BACKLOG_CHECK_EVERY 256
+
+static struct gs_match match_name(struct gs_cl_queue *queue, const struct gs_cl_call *call,
+                                  cl_command_queue handle, cl_kernel kernel)
+{
+    const struct gs_cl_kernel *facts =
+        gs_selection.filters ? gs_cl_kernel_describe(queue->device, handle, kernel) : NULL;
+    return facts ? facts->match : gs_match_name(&call->name);
+}
+
+bool gs_cl_enqueue_admit(struct gs_cl_queue *queue, const struct gs_cl_call *call, cl_command_queue handle,
+                         cl_kernel kernel)
+{
+    struct gs_match match = match_name(queue, call, handle, kernel);
+    uint64_t starts = match.flags & GS_MATCH_STARTS_FRAME ? 1 : 0, frame = gs_frames_advance(starts) + starts;
+    struct gs_marks *marks = gs_marks_take();
+    if (marks)
+        match = gs_match_either(match, marks->match);
+    gs_marks_release(marks);
+    uint64_t submit = gs_cl_pending_next_number(&queue->pending, false);
+    if (gs_printing.submissions)
+        gs_print_submission(&queue->device->record, &(struct gs_queue){.queue = queue->number}, submit);
+    if (gs_window_admits(submit, frame, frame, gs_now_ns()) && gs_selects(call->kind, match))
+        return true;
+    gs_cl_pending_next_number(&queue->pending, true);
+    return false;
+}
 
 void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_cl_call *call,
                           const struct gs_cl_work *work)
@@ -10,6 +38,8 @@ void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_c
         enqueue->next->clRetainEvent(event);
     uint32_t tid = gs_thread_id();
     struct gs_marks *marks = gs_marks_take();
+    if (work->handle && enqueue->queue->device->records_args)
+        marks = gs_cl_kernel_add_args(marks, work->handle);
     struct gs_cl_entry *entry = gs_cl_pending_reserve(&enqueue->queue->pending);
     if (!entry) {
         enqueue->next->clReleaseEvent(event);

@@ -19,17 +19,23 @@ struct gs_cl_enqueue {
 /* The command, as the entry has it. */
 struct gs_cl_work {
     const struct gs_cl_kernel *kernel;
+    cl_kernel handle;
     uint64_t size[3];
     uint32_t group_size[3];
 };
 
-static inline void gs_cl_enqueue_begin(struct gs_cl_enqueue *enqueue, cl_command_queue handle,
-                                       cl_event *event)
+/* Applies the settings that choose and print. Returns whether to record the command. `kernel` may be null. */
+bool gs_cl_enqueue_admit(struct gs_cl_queue *queue, const struct gs_cl_call *call, cl_command_queue handle,
+                         cl_kernel kernel);
+
+static inline void gs_cl_enqueue_begin(struct gs_cl_enqueue *enqueue, const struct gs_cl_call *call,
+                                       cl_command_queue handle, cl_kernel kernel, cl_event *event)
 {
     struct gs_cl_queue *queue = gs_cl_queue_find(handle);
     if (!queue)
         queue = gs_cl_queue_adopt(handle);
-    if (!queue || !gs_source_live(&queue->device->source)) {
+    if (!queue || !gs_source_live(&queue->device->source) ||
+        (queue->device->chooses && !gs_cl_enqueue_admit(queue, call, handle, kernel))) {
         *enqueue = (struct gs_cl_enqueue){.next = gs_cl_next(handle), .event = event};
         return;
     }

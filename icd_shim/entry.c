@@ -155,6 +155,7 @@ void gs_cl_entry_emit(const struct gs_cl_entry *entry, struct gs_cl_emitter *emi
         set_names(emitter, entry);
     set_size(command, entry);
     command->labels = entry->marks && entry->marks->labels.length ? &entry->marks->labels : NULL;
+    command->args = entry->marks && entry->marks->args.length ? &entry->marks->args : NULL;
     command->frame = entry->marks ? entry->marks->frame : 0;
     command->flags |= command->frame ? GS_HAS_FRAME : 0;
     command->tid = entry->tid;

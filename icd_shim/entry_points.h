@@ -14,7 +14,7 @@
     X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clCreateProgramWithIL)                  \
     X(clCreateProgramWithBuiltInKernels) X(clBuildProgram) X(clCompileProgram) X(clLinkProgram)         \
     X(clCreateKernel) X(clCreateKernelsInProgram) X(clCloneKernel) X(clSetKernelArg)                    \
-    X(clEnqueueNDRangeKernel) X(clEnqueueTask) X(clEnqueueNativeKernel)                                 \
+    X(clSetKernelArgSVMPointer) X(clEnqueueNDRangeKernel) X(clEnqueueTask) X(clEnqueueNativeKernel)     \
     X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer)        \
     X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect) X(clEnqueueCopyBufferRect)                   \
     X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueMigrateMemObjects)                      \
@@ -35,7 +35,7 @@
 #define GS_CL_UNHOOKED(X)                                                                               \
     X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetDeviceAndHostTimer) X(clGetHostTimer)                \
     X(clGetKernelInfo) X(clGetProgramBuildInfo) X(clGetImageInfo) X(clRetainEvent) X(clReleaseEvent)     \
-    X(clGetKernelWorkGroupInfo)
+    X(clGetKernelWorkGroupInfo) X(clGetKernelArgInfo)
 
 /* clang-format on */
 

@@ -7,7 +7,7 @@ cl_int CL_API_CALL gs_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer,
 {
     GS_CL_CALL(clEnqueueReadBuffer, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, wait_count,
                                                       waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, blocking);
@@ -19,7 +19,7 @@ cl_int CL_API_CALL gs_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer
 {
     GS_CL_CALL(clEnqueueWriteBuffer, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host,
                                                        wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, blocking);
@@ -31,7 +31,7 @@ cl_int CL_API_CALL gs_clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, c
 {
     GS_CL_CALL(clEnqueueCopyBuffer, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size,
                                                       wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
@@ -43,7 +43,7 @@ cl_int CL_API_CALL gs_clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer,
 {
     GS_CL_CALL(clEnqueueFillBuffer, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
                                                       wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
@@ -57,7 +57,7 @@ cl_int CL_API_CALL gs_clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buf
 {
     GS_CL_CALL(clEnqueueReadBufferRect, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueReadBufferRect(
         queue, buffer, blocking, origin, host_origin, region, row_pitch, slice_pitch, host_row_pitch,
         host_slice_pitch, host, wait_count, waits, enqueue.event);
@@ -74,7 +74,7 @@ cl_int CL_API_CALL gs_clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem bu
 {
     GS_CL_CALL(clEnqueueWriteBufferRect, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueWriteBufferRect(
         queue, buffer, blocking, origin, host_origin, region, row_pitch, slice_pitch, host_row_pitch,
         host_slice_pitch, host, wait_count, waits, enqueue.event);
@@ -91,7 +91,7 @@ cl_int CL_API_CALL gs_clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem fro
 {
     GS_CL_CALL(clEnqueueCopyBufferRect, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueCopyBufferRect(queue, from, to, from_origin, to_origin, region,
                                                           from_row_pitch, from_slice_pitch, to_row_pitch,
                                                           to_slice_pitch, wait_count, waits, enqueue.event);
@@ -105,7 +105,7 @@ void *CL_API_CALL gs_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, c
 {
     GS_CL_CALL(clEnqueueMapBuffer, MAP, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status;
     void *mapped = enqueue.next->clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count,
                                                     waits, enqueue.event, &status);
@@ -118,7 +118,7 @@ cl_int CL_API_CALL gs_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem obj
 {
     GS_CL_CALL(clEnqueueUnmapMemObject, MAP, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status =
         enqueue.next->clEnqueueUnmapMemObject(queue, object, mapped, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -130,7 +130,7 @@ cl_int CL_API_CALL gs_clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint
 {
     GS_CL_CALL(clEnqueueMigrateMemObjects, COPY, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueMigrateMemObjects(queue, count, objects, flags, wait_count, waits,
                                                              enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -141,7 +141,7 @@ cl_int CL_API_CALL gs_clEnqueueAcquireGLObjects(cl_command_queue queue, cl_uint 
 {
     GS_CL_CALL(clEnqueueAcquireGLObjects, OTHER, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status =
         enqueue.next->clEnqueueAcquireGLObjects(queue, count, objects, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -152,7 +152,7 @@ cl_int CL_API_CALL gs_clEnqueueReleaseGLObjects(cl_command_queue queue, cl_uint 
 {
     GS_CL_CALL(clEnqueueReleaseGLObjects, OTHER, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status =
         enqueue.next->clEnqueueReleaseGLObjects(queue, count, objects, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -164,7 +164,7 @@ cl_int CL_API_CALL gs_clEnqueueAcquireEGLObjectsKHR(cl_command_queue queue, cl_u
 {
     GS_CL_CALL(clEnqueueAcquireEGLObjectsKHR, OTHER, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status =
         enqueue.next->clEnqueueAcquireEGLObjectsKHR(queue, count, objects, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -176,7 +176,7 @@ cl_int CL_API_CALL gs_clEnqueueReleaseEGLObjectsKHR(cl_command_queue queue, cl_u
 {
     GS_CL_CALL(clEnqueueReleaseEGLObjectsKHR, OTHER, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status =
         enqueue.next->clEnqueueReleaseEGLObjectsKHR(queue, count, objects, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);

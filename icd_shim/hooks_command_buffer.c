@@ -29,7 +29,7 @@ cl_int CL_API_CALL gs_clEnqueueCommandBufferKHR(cl_uint count, cl_command_queue 
     cl_command_queue queue =
         count && queues ? queues[0] : gs_handle_map_get(&recorded_queues, (uintptr_t)buffer);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = GS_CL_EXTENSION(queue, clEnqueueCommandBufferKHR)(count, queues, buffer, wait_count,
                                                                       waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);

@@ -18,7 +18,7 @@ cl_int CL_API_CALL gs_clEnqueueReadImage(cl_command_queue queue, cl_mem image, c
 {
     GS_CL_CALL(clEnqueueReadImage, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueReadImage(queue, image, blocking, origin, region, row_pitch,
                                                      slice_pitch, host, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, image_bytes(&enqueue, status, image, region), blocking);
@@ -31,7 +31,7 @@ cl_int CL_API_CALL gs_clEnqueueWriteImage(cl_command_queue queue, cl_mem image, 
 {
     GS_CL_CALL(clEnqueueWriteImage, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueWriteImage(queue, image, blocking, origin, region, row_pitch,
                                                       slice_pitch, host, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, image_bytes(&enqueue, status, image, region), blocking);
@@ -44,7 +44,7 @@ cl_int CL_API_CALL gs_clEnqueueCopyImage(cl_command_queue queue, cl_mem from, cl
 {
     GS_CL_CALL(clEnqueueCopyImage, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueCopyImage(queue, from, to, from_origin, to_origin, region,
                                                      wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, image_bytes(&enqueue, status, from, region), CL_FALSE);
@@ -56,7 +56,7 @@ cl_int CL_API_CALL gs_clEnqueueFillImage(cl_command_queue queue, cl_mem image, c
 {
     GS_CL_CALL(clEnqueueFillImage, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueFillImage(queue, image, color, origin, region, wait_count, waits,
                                                      enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, image_bytes(&enqueue, status, image, region), CL_FALSE);
@@ -68,7 +68,7 @@ cl_int CL_API_CALL gs_clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem 
 {
     GS_CL_CALL(clEnqueueCopyImageToBuffer, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueCopyImageToBuffer(queue, image, buffer, origin, region, offset,
                                                              wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, image_bytes(&enqueue, status, image, region), CL_FALSE);
@@ -80,7 +80,7 @@ cl_int CL_API_CALL gs_clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem 
 {
     GS_CL_CALL(clEnqueueCopyBufferToImage, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueCopyBufferToImage(queue, buffer, image, offset, origin, region,
                                                              wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, image_bytes(&enqueue, status, image, region), CL_FALSE);
@@ -93,7 +93,7 @@ void *CL_API_CALL gs_clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_
 {
     GS_CL_CALL(clEnqueueMapImage, MAP, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status;
     void *mapped = enqueue.next->clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,
                                                    slice_pitch, wait_count, waits, enqueue.event, &status);

@@ -6,7 +6,8 @@ static inline void record(const struct gs_cl_enqueue *enqueue, const struct gs_c
                           cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                           const size_t *global_size, const size_t *group_size)
 {
-    struct gs_cl_work work = {.kernel = gs_cl_kernel_describe(enqueue->queue->device, queue, kernel)};
+    struct gs_cl_work work = {.kernel = gs_cl_kernel_describe(enqueue->queue->device, queue, kernel),
+                              .handle = kernel};
     for (cl_uint i = 0; i < 3; i++) {
         work.size[i] = i >= dimensions ? 1 : global_size ? global_size[i] : 0;
         work.group_size[i] = !group_size ? 0 : i < dimensions ? (uint32_t)group_size[i] : 1;
@@ -21,7 +22,7 @@ cl_int CL_API_CALL gs_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel k
 {
     GS_CL_CALL(clEnqueueNDRangeKernel, DISPATCH, GS_HAS_GLOBAL_SIZE);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, kernel, event);
     cl_int status = enqueue.next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global_size,
                                                          group_size, wait_count, waits, enqueue.event);
     if (gs_cl_enqueue_counts(&enqueue, status))
@@ -35,7 +36,7 @@ cl_int CL_API_CALL gs_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl
     GS_CL_CALL(clEnqueueTask, DISPATCH, GS_HAS_GLOBAL_SIZE);
     static const size_t one = 1;
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, kernel, event);
     cl_int status = enqueue.next->clEnqueueTask(queue, kernel, wait_count, waits, enqueue.event);
     if (gs_cl_enqueue_counts(&enqueue, status))
         record(&enqueue, &call, queue, kernel, 1, &one, &one);
@@ -49,7 +50,7 @@ cl_int CL_API_CALL gs_clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALL
 {
     GS_CL_CALL(clEnqueueNativeKernel, DISPATCH, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueNativeKernel(queue, function, arguments, size, count, objects,
                                                         places, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);

@@ -9,7 +9,7 @@ cl_int CL_API_CALL gs_clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blockin
 {
     GS_CL_CALL(clEnqueueSVMMemcpy, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status =
         enqueue.next->clEnqueueSVMMemcpy(queue, blocking, to, from, size, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, blocking);
@@ -21,7 +21,7 @@ cl_int CL_API_CALL gs_clEnqueueSVMMemFill(cl_command_queue queue, void *to, cons
 {
     GS_CL_CALL(clEnqueueSVMMemFill, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueSVMMemFill(queue, to, pattern, pattern_size, size, wait_count,
                                                       waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
@@ -33,7 +33,7 @@ cl_int CL_API_CALL gs_clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, 
 {
     GS_CL_CALL(clEnqueueSVMMap, MAP, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueSVMMap(queue, blocking, flags, pointer, size, wait_count, waits,
                                                   enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, blocking);
@@ -44,7 +44,7 @@ cl_int CL_API_CALL gs_clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, c
 {
     GS_CL_CALL(clEnqueueSVMUnmap, MAP, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueSVMUnmap(queue, pointer, wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
 }
@@ -55,7 +55,7 @@ cl_int CL_API_CALL gs_clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint cou
 {
     GS_CL_CALL(clEnqueueSVMMigrateMem, COPY, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueSVMMigrateMem(queue, count, pointers, sizes, flags, wait_count,
                                                          waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -67,7 +67,7 @@ cl_int CL_API_CALL gs_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, vo
 {
     GS_CL_CALL(clEnqueueSVMFree, OTHER, 0);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = enqueue.next->clEnqueueSVMFree(queue, count, pointers, callback, data, wait_count, waits,
                                                    enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, 0, CL_FALSE);
@@ -79,7 +79,7 @@ cl_int CL_API_CALL gs_clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool block
 {
     GS_CL_CALL(clEnqueueMemcpyINTEL, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = GS_CL_EXTENSION(queue, clEnqueueMemcpyINTEL)(queue, blocking, to, from, size, wait_count,
                                                                  waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, blocking);
@@ -91,7 +91,7 @@ cl_int CL_API_CALL gs_clEnqueueMemFillINTEL(cl_command_queue queue, void *to, co
 {
     GS_CL_CALL(clEnqueueMemFillINTEL, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = GS_CL_EXTENSION(queue, clEnqueueMemFillINTEL)(queue, to, pattern, pattern_size, size,
                                                                   wait_count, waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
@@ -102,7 +102,7 @@ cl_int CL_API_CALL gs_clEnqueueMemsetINTEL(cl_command_queue queue, void *to, cl_
 {
     GS_CL_CALL(clEnqueueMemsetINTEL, FILL, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = GS_CL_EXTENSION(queue, clEnqueueMemsetINTEL)(queue, to, value, size, wait_count, waits,
                                                                  enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);
@@ -114,7 +114,7 @@ cl_int CL_API_CALL gs_clEnqueueMigrateMemINTEL(cl_command_queue queue, const voi
 {
     GS_CL_CALL(clEnqueueMigrateMemINTEL, COPY, GS_HAS_BYTES);
     struct gs_cl_enqueue enqueue;
-    gs_cl_enqueue_begin(&enqueue, queue, event);
+    gs_cl_enqueue_begin(&enqueue, &call, queue, NULL, event);
     cl_int status = GS_CL_EXTENSION(queue, clEnqueueMigrateMemINTEL)(queue, pointer, size, flags, wait_count,
                                                                      waits, enqueue.event);
     return gs_cl_enqueue_end(&enqueue, &call, status, size, CL_FALSE);

@@ -5,6 +5,7 @@
 
 #include "core/demangle.h"
 #include "core/handle_map.h"
+#include "icd_shim/arguments.h"
 #include "icd_shim/program.h"
 
 #define DEVICE_SLOTS 4
@@ -13,6 +14,7 @@
 struct state {
     const struct gs_cl_kernel *_Atomic described[DEVICE_SLOTS]; /* by the device's number */
     struct gs_buffer local_sizes;                               /* of size_t, by argument */
+    struct gs_buffer arguments;                                 /* only with `args` */
 };
 
 /* A state outlives its kernel, until a new one takes the address. */
@@ -30,6 +32,7 @@ static cl_kernel follow(cl_kernel kernel)
     if (state) {
         forget_descriptions(state);
         gs_buffer_clear(&state->local_sizes);
+        gs_buffer_clear(&state->arguments);
     } else if (kernel) {
         state = calloc(1, sizeof *state);
         if (state && !gs_handle_map_put(&states, (uintptr_t)kernel, state))
@@ -45,7 +48,12 @@ cl_kernel CL_API_CALL gs_clCreateKernel(cl_program program, const char *name, cl
 
 cl_kernel CL_API_CALL gs_clCloneKernel(cl_kernel kernel, cl_int *status)
 {
-    return follow(gs_cl_next(kernel)->clCloneKernel(kernel, status));
+    cl_kernel clone = follow(gs_cl_next(kernel)->clCloneKernel(kernel, status));
+    struct state *from = gs_handle_map_get(&states, (uintptr_t)kernel),
+                 *to = gs_handle_map_get(&states, (uintptr_t)clone);
+    if (from && to)
+        gs_buffer_append(&to->arguments, from->arguments.bytes, from->arguments.length);
+    return clone;
 }
 
 cl_int CL_API_CALL gs_clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel *created,
@@ -75,6 +83,33 @@ static void note_local_size(struct state *state, cl_uint index, size_t size)
     *known = size;
 }
 
+static void note_value(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    struct state *state = gs_settings()->args ? gs_handle_map_get(&states, (uintptr_t)kernel) : NULL;
+    if (state)
+        gs_cl_argument_set(&state->arguments, gs_cl_next(kernel), kernel, index, size, value);
+}
+
+cl_int CL_API_CALL gs_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    cl_int status = gs_cl_next(kernel)->clSetKernelArgSVMPointer(kernel, index, pointer);
+    if (status == CL_SUCCESS)
+        note_value(kernel, index, 0, NULL);
+    return status;
+}
+
+struct gs_marks *gs_cl_kernel_add_args(struct gs_marks *marks, cl_kernel kernel)
+{
+    const struct state *state = gs_handle_map_get(&states, (uintptr_t)kernel);
+    struct gs_buffer text = {0};
+    if (state)
+        gs_cl_arguments_print(&text, &state->arguments);
+    if (text.length && !text.failed)
+        marks = gs_marks_with_args(marks, text.bytes, GS_MIN(text.length, GS_NAME_LIMIT));
+    gs_buffer_free(&text);
+    return marks;
+}
+
 cl_int CL_API_CALL gs_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     cl_int status = gs_cl_next(kernel)->clSetKernelArg(kernel, index, size, value);
@@ -82,6 +117,8 @@ cl_int CL_API_CALL gs_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t siz
         status == CL_SUCCESS && !value ? gs_handle_map_get(&states, (uintptr_t)kernel) : NULL;
     if (state)
         note_local_size(state, index, size);
+    if (status == CL_SUCCESS)
+        note_value(kernel, index, size, value);
     return status;
 }
 
@@ -147,6 +184,7 @@ static const struct gs_cl_kernel *ask_driver(const struct gs_cl_device *device, 
         .variant = compiled_with ? compiled_with : read_text(query_options, &subject, gs_intern_name),
         .code_hash = gs_cl_program_hash(subject.program),
     };
+    facts.match = gs_match_name(facts.name);
     read_resources(&subject, &facts);
     return gs_intern_struct(&facts, sizeof facts);
 }
@@ -155,11 +193,13 @@ const struct gs_cl_kernel *gs_cl_kernel_describe(const struct gs_cl_device *devi
                                                  cl_kernel kernel)
 {
     struct state *state = gs_handle_map_get(&states, (uintptr_t)kernel);
-    const struct gs_cl_kernel *facts = state ? state->described[device->number % DEVICE_SLOTS] : NULL;
+    const struct gs_cl_kernel *facts = state ? state->described[device->record.device % DEVICE_SLOTS] : NULL;
     if (facts && facts->device == device)
         return facts;
+    if (!kernel)
+        return NULL;
     facts = ask_driver(device, queue, kernel);
     if (state)
-        state->described[device->number % DEVICE_SLOTS] = facts;
+        state->described[device->record.device % DEVICE_SLOTS] = facts;
     return facts;
 }

@@ -40,6 +40,15 @@ struct gs_cl_entry *gs_cl_pending_reserve(struct gs_cl_pending *list)
     return entry;
 }
 
+uint64_t gs_cl_pending_next_number(struct gs_cl_pending *list, bool skip)
+{
+    gs_cl_latch_take(&list->append_lock, GS_CL_FOREVER);
+    uint64_t submit = list->enqueues;
+    list->enqueues += skip;
+    gs_cl_latch_drop(&list->append_lock);
+    return submit;
+}
+
 void gs_cl_pending_commit(struct gs_cl_pending *list)
 {
     /* The count goes first, so that it is never behind what a reader has seen. */

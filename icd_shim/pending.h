@@ -37,6 +37,9 @@ struct gs_cl_pending {
 struct gs_cl_entry *gs_cl_pending_reserve(struct gs_cl_pending *list);
 void gs_cl_pending_commit(struct gs_cl_pending *list);
 
+/* The `submit` of the next command. With `skip`, it is used up by one that gets no entry. */
+uint64_t gs_cl_pending_next_number(struct gs_cl_pending *list, bool skip);
+
 static inline uint64_t gs_cl_pending_uncollected(const struct gs_cl_pending *list)
 {
     uint64_t collected = atomic_load_explicit(&list->collected, memory_order_acquire);

@@ -1,6 +1,7 @@
 /* Code is hashed as a program is created, since a driver need not keep it. */
 #include "icd_shim/program.h"
 
+#include "core/printer.h"
 #include "icd_shim/enqueue.h"
 
 /* An entry outlives its program, until a new one takes the address. Drivers tell only the options of a
@@ -21,6 +22,13 @@ static void set_text(struct gs_handle_map *map, cl_program program, const struct
 const struct gs_text *gs_cl_program_hash(cl_program program)
 {
     return gs_handle_map_get(&hashes, (uintptr_t)program);
+}
+
+static void end_build(const struct gs_text *call, uint64_t start_ns)
+{
+    if (gs_settings()->print_program_binary_processing_time)
+        gs_print_build(call, NULL, gs_now_ns() - start_ns);
+    gs_cl_host_call(call, start_ns);
 }
 
 static uint64_t hash_more(uint64_t hash, const void *bytes, size_t length)
@@ -57,7 +65,7 @@ cl_program CL_API_CALL gs_clCreateProgramWithBinary(cl_context context, cl_uint 
     uint64_t start_ns = gs_now_ns(), hash = 0;
     cl_program program = gs_cl_next(context)->clCreateProgramWithBinary(context, count, devices, lengths,
                                                                         binaries, statuses, status);
-    gs_cl_host_call(&call, start_ns);
+    end_build(&call, start_ns);
     for (cl_uint i = 0; program && i < count; i++)
         hash = hash_more(hash, binaries[i], lengths[i]);
     return remember(program, hash);
@@ -98,7 +106,7 @@ cl_int CL_API_CALL gs_clBuildProgram(cl_program program, cl_uint count, const cl
     static const struct gs_text call = GS_TEXT("clBuildProgram");
     uint64_t start_ns = gs_now_ns();
     cl_int status = gs_cl_next(program)->clBuildProgram(program, count, devices, options, notify, data);
-    gs_cl_host_call(&call, start_ns);
+    end_build(&call, start_ns);
     if (status == CL_SUCCESS)
         set_text(&part_options, program, NULL);
     return status;
@@ -112,7 +120,7 @@ cl_int CL_API_CALL gs_clCompileProgram(cl_program program, cl_uint count, const 
     uint64_t start_ns = gs_now_ns();
     cl_int status = gs_cl_next(program)->clCompileProgram(program, count, devices, options, header_count,
                                                           headers, header_names, notify, data);
-    gs_cl_host_call(&call, start_ns);
+    end_build(&call, start_ns);
     if (status == CL_SUCCESS)
         set_text(&part_options, program, gs_intern_name(options));
     return status;
@@ -143,7 +151,7 @@ cl_program CL_API_CALL gs_clLinkProgram(cl_context context, cl_uint count, const
     uint64_t start_ns = gs_now_ns(), hash = 0;
     cl_program program = gs_cl_next(context)->clLinkProgram(context, count, devices, options, input_count,
                                                             inputs, notify, data, status);
-    gs_cl_host_call(&call, start_ns);
+    end_build(&call, start_ns);
     for (cl_uint i = 0; program && i < input_count; i++) {
         uint64_t input = gs_text_hash(gs_cl_program_hash(inputs[i]));
         hash = hash_more(hash, &input, sizeof input);

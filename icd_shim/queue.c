@@ -80,7 +80,7 @@ static struct gs_cl_queue *add_locked(cl_command_queue handle, const struct fact
         push_spare(queue);
         return NULL;
     }
-    gs_post(GS_QUEUE, &(struct gs_queue){.device = facts->device->number,
+    gs_post(GS_QUEUE, &(struct gs_queue){.device = facts->device->record.device,
                                          .queue = queue->number,
                                          .handle = (uintptr_t)handle,
                                          .api = &gs_api_opencl});
@@ -165,7 +165,7 @@ void gs_cl_context_settle(cl_context context, bool only_released_queues)
 static void emit_claimed(struct gs_cl_queue *queue, const struct gs_text *pending_reason)
 {
     struct gs_cl_emitter emitter = {
-        .command = {.api = &gs_api_opencl, .device = queue->device->number, .queue = queue->number},
+        .command = {.api = &gs_api_opencl, .device = queue->device->record.device, .queue = queue->number},
         .clock = &queue->device->clock,
         .order = &queue->order,
         .times_command_buffers = queue->device->times_command_buffers,

@@ -18,6 +18,19 @@ enum bind_point bind_point_of(VkPipelineBindPoint bind_point)
     }
 }
 
+VkShaderStageFlags stages_of(enum bind_point bind_point)
+{
+    static const VkShaderStageFlags stages[BIND_NONE + 1] = {
+        [BIND_GRAPHICS] =
+            VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT,
+        [BIND_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
+        [BIND_RAY_TRACING] = VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+                             VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+                             VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR,
+    };
+    return stages[bind_point];
+}
+
 void hook_CmdBindPipeline(VkCommandBuffer commandBuffer, VkPipelineBindPoint pipelineBindPoint,
                           VkPipeline pipeline)
 {

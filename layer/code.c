@@ -1,15 +1,15 @@
 #include "layer/code.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "layer/choice.h"
 #include "layer/symbols.h"
 
-_Static_assert(sizeof(struct code) == 8 * sizeof(void *) + 9 * sizeof(uint64_t), "a code has no padding");
+_Static_assert(sizeof(struct code) == 9 * sizeof(void *) + 11 * sizeof(uint64_t), "a code has no padding");
 
 struct stage {
     VkShaderStageFlagBits bit;
@@ -105,40 +105,6 @@ static uint32_t specialized_size(const VkSpecializationInfo *info, struct spirv_
     return size.value;
 }
 
-/* The fewest digits that give the value back, whatever the program's locale. */
-static void print_float(struct gs_buffer *out, uint64_t bits, size_t size)
-{
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } value = {bits};
-    double number = size == sizeof(float) ? value.single : value.twice;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), previous = uselocale(plain);
-    char text[32];
-    for (int digits = 6; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if ((size == sizeof(float) ? strtof(text, NULL) : strtod(text, NULL)) == number)
-            break;
-    }
-    uselocale(previous);
-    freelocale(plain);
-    gs_buffer_puts(out, text);
-}
-
-static void print_constant(struct gs_buffer *out, enum spirv_scalar type, uint64_t bits, size_t size)
-{
-    uint64_t sign = (uint64_t)1 << (size * 8 - 1);
-    if (type == SPIRV_FLOAT && size >= sizeof(float))
-        print_float(out, bits, size);
-    else if (type == SPIRV_FLOAT)
-        gs_buffer_printf(out, "0x%" PRIx64, bits);
-    else if (type == SPIRV_SIGNED)
-        gs_buffer_printf(out, "%" PRId64, (int64_t)((bits ^ sign) - sign));
-    else
-        gs_buffer_decimal(out, bits);
-}
-
 static int compare_entries(const void *left, const void *right)
 {
     uint32_t a = ((const VkSpecializationMapEntry *)left)->constantID,
@@ -167,13 +133,8 @@ static const struct gs_text *describe_variant(const struct spirv *spirv, const V
         uint64_t bits;
         if ((!constant && spirv->entry_points.length) || !read_constant(info, entry, &bits))
             continue;
-        gs_buffer_puts(&out, out.length ? "," : "");
-        if (constant && constant->name)
-            gs_buffer_puts(&out, constant->name->bytes);
-        else
-            gs_buffer_decimal(&out, entry->constantID);
-        gs_buffer_puts(&out, "=");
-        print_constant(&out, constant ? constant->type : SPIRV_UNSIGNED, bits, entry->size);
+        gs_list_key(&out, constant && constant->name ? constant->name->bytes : NULL, entry->constantID);
+        gs_scalar_print(&out, constant ? constant->type : GS_UNTYPED, &bits, entry->size);
     }
     gs_buffer_free(&entries);
     return intern_and_free(&out);
@@ -210,6 +171,7 @@ struct code code_of_shader(const struct shader_use *use)
         .names[NAME_FUNCTION] = code_telling_name(entry_name),
         .variant = describe_variant(use->spirv, use->specialization),
         .stage = &stages[index].name,
+        .push_fields = use->spirv->push_fields,
         .hash = use->spirv->key.whole_hash,
         .keys[0] = use->spirv->key,
         .rank = (uint16_t)(index + 1),
@@ -231,6 +193,39 @@ struct code code_of_shader(const struct shader_use *use)
     return code;
 }
 
+#define EACH_FIELD(field, fields)                                                               \
+    GS_EACH (field, &((struct gs_buffer){(char *)(fields)->bytes, (fields)->length, 0, false}), \
+             const struct spirv_field)
+
+/* Stages often declare the same block, or each its own part of one. */
+static const struct gs_text *join_fields(const struct gs_text *a, const struct gs_text *b)
+{
+    if (!a || !b || a == b)
+        return a ? a : b;
+    struct gs_buffer joined = {0};
+    gs_buffer_append(&joined, a->bytes, a->length);
+    EACH_FIELD (field, b) {
+        bool known = false;
+        EACH_FIELD (other, a)
+            known |= other->offset == field->offset;
+        if (!known && joined.length + sizeof *field <= GS_NAME_LIMIT)
+            gs_buffer_append(&joined, field, sizeof *field);
+    }
+    return intern_and_free(&joined);
+}
+
+/* A field without a name goes by its offset. */
+void code_print_args(struct gs_buffer *out, const struct code *code, const char *bytes, uint64_t written)
+{
+    EACH_FIELD (field, code->push_fields) {
+        size_t end = field->offset + (size_t)(field->count - 1) * field->stride + field->size;
+        if (end > PUSH_BYTES || !(written >> field->offset / 4 & written >> (end - 1) / 4 & 1))
+            continue;
+        gs_list_key(out, field->name ? field->name->bytes : NULL, field->offset);
+        gs_vector_print(out, field->type, bytes + field->offset, field->size, field->count, field->stride);
+    }
+}
+
 void code_add(struct code *code, const struct code *part)
 {
     struct code other = part->rank > code->rank ? *code : *part;
@@ -241,6 +236,7 @@ void code_add(struct code *code, const struct code *part)
             code->names[source] = other.names[source];
     }
     code->variant = join_variants(code->variant, other.variant);
+    code->push_fields = join_fields(code->push_fields, other.push_fields);
     code->hash += other.hash;
     if (!code->keys[1].whole_hash)
         code->keys[1] = other.keys[0];
@@ -255,11 +251,14 @@ const struct code *code_intern(const struct code *code)
 {
     struct code complete = *code;
     if (code->rank) {
-        char name[64];
-        snprintf(name, sizeof name, "%s_%08" PRIx64, code->stage->bytes, code->hash >> 32);
+        char by_hash[64];
+        snprintf(by_hash, sizeof by_hash, "%s_%08" PRIx64, code->stage->bytes, code->hash >> 32);
         complete.hash_text = gs_intern_hash(code->hash);
-        complete.hash_name = gs_intern_name(name);
+        complete.hash_name = gs_intern_name(by_hash);
     }
+    const struct gs_text *name = gs_selection.filters ? code_name(&complete).text : NULL;
+    complete.has_name = name != NULL;
+    complete.match = choice_match_name(name);
     return gs_intern_struct(&complete, sizeof complete);
 }
 

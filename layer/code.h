@@ -3,6 +3,7 @@
 #ifndef LAYER_CODE_H
 #define LAYER_CODE_H
 
+#include "core/selection.h"
 #include "layer/spirv.h"
 #include "layer/tables.h"
 
@@ -19,12 +20,15 @@ enum name_source {
 struct code {
     const struct gs_text *names[NAME_SOURCES]; /* null where a source says nothing */
     const struct gs_text *variant, *hash_text, *hash_name;
-    const struct gs_text *stage; /* of the leading shader: the one that says most about the work */
-    uint64_t hash;               /* a sum over the shaders, so that their order and grouping do not matter */
-    struct spirv_key keys[2];    /* of the two leading shaders */
+    const struct gs_text *stage;       /* of the leading shader: the one that says most about the work */
+    const struct gs_text *push_fields; /* as in struct spirv */
+    struct gs_match match;             /* of its name, where the settings have patterns */
+    uint64_t hash;            /* a sum over the shaders, so that their order and grouping do not matter */
+    struct spirv_key keys[2]; /* of the two leading shaders */
     uint32_t group_size[3];
-    uint16_t leads_groups; /* the group size is a task shader's */
-    uint16_t rank;         /* of the leading shader; higher leads. 0 for no shader at all */
+    uint8_t has_name;     /* so that `match` holds */
+    uint8_t leads_groups; /* the group size is a task shader's */
+    uint16_t rank;        /* of the leading shader; higher leads. 0 for no shader at all */
 };
 
 /* One shader as a pipeline uses it. */
@@ -42,6 +46,10 @@ void code_add(struct code *code, const struct code *part);
 /* NULL when out of memory. */
 const struct code *code_intern(const struct code *code);
 
+/* Appends the push constants that the shaders declare and that were written, as "M=512,scale=0.5". `written`
+ * has a bit for each four bytes. */
+void code_print_args(struct gs_buffer *out, const struct code *code, const char *bytes, uint64_t written);
+
 /* The name itself, or NULL if it says nothing, like "main" and "fragment". */
 const struct gs_text *code_telling_name(const struct gs_text *name);
 
@@ -53,7 +61,7 @@ struct code_name {
     bool unnamed; /* only a stage and a hash */
 };
 
-/* For the worker, since it may search the program's symbols. */
+/* It may search the program's symbols, so it is left to the worker unless the settings need names sooner. */
 struct code_name code_name(const struct code *code);
 
 #endif

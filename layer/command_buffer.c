@@ -29,6 +29,7 @@ static void free_buffer(struct command_buffer *buffer)
     gs_handle_map_remove(&command_buffers, HANDLE_KEY(buffer->handle));
     recording_release(buffer->recording);
     gs_id_map_free(&buffer->combinations);
+    free(buffer->choice);
     free(buffer);
 }
 
@@ -85,6 +86,7 @@ VkResult hook_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAlloc
             .vk = &state->vk,
             .handle = pCommandBuffers[i],
             .shares_stamps = state->shares_stamps,
+            .isolates = state->record.mode != NULL,
             .device = state,
             .pool = pool,
             .secondary = pAllocateInfo->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY,
@@ -142,6 +144,8 @@ static void start_recording(struct command_buffer *buffer, const VkCommandBuffer
     stamps_note(buffer, ENTRY_COMMAND_BUFFER, HANDLE_KEY(buffer->handle));
     if (inside_pass)
         passes_inherit(buffer, info->pInheritanceInfo);
+    if (buffer->choice)
+        buffer->choice->inside_pass = inside_pass;
 }
 
 VkResult hook_BeginCommandBuffer(VkCommandBuffer commandBuffer, const VkCommandBufferBeginInfo *pBeginInfo)
@@ -154,6 +158,10 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer commandBuffer, const VkCommandB
     buffer->recording = NULL;
     if (result == VK_SUCCESS && gs_source_live(&buffer->device->source))
         buffer->recording = recording_create(buffer->pool->family, buffer->pool->shelf);
+    if (buffer->recording && buffer->device->chooses && !choice_begin(buffer)) {
+        recording_release(buffer->recording);
+        buffer->recording = NULL;
+    }
     if (buffer->recording)
         start_recording(buffer, pBeginInfo);
     return result;
@@ -162,6 +170,8 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer commandBuffer, const VkCommandB
 VkResult hook_EndCommandBuffer(VkCommandBuffer commandBuffer)
 {
     struct command_buffer *buffer = command_buffer_find(commandBuffer);
+    if (buffer->recording && buffer->choice)
+        choice_end(buffer);
     if (buffer->recording && !buffer->secondary)
         readback_end_primary(buffer->recording, commandBuffer);
     return buffer->vk->EndCommandBuffer(commandBuffer);

@@ -4,6 +4,7 @@
 #define LAYER_COMMAND_BUFFER_H
 
 #include "core/handle_map.h"
+#include "layer/choice.h"
 #include "layer/recording.h"
 
 /* Vertex, two of tessellation, geometry, fragment, compute, task and mesh: VkShaderStageFlagBits 0 to 7. */
@@ -17,7 +18,7 @@ struct pass_state {
     uint32_t first_stamp;        /* the number that the first stamp inside has or will have */
     const struct render_pass *render_pass;
     uint32_t subpass;
-    uint64_t handle;
+    uint64_t handle, framebuffer;
 };
 
 struct command_buffer {
@@ -31,6 +32,8 @@ struct command_buffer {
     const struct pipeline *bound[BIND_NONE]; /* null if unknown, or if shader objects are bound */
     const struct pipeline *shaders[SHADER_STAGES];
     bool has_shaders;
+    struct choice *choice; /* null with default settings */
+    bool isolates;
     struct gs_id_map combinations; /* of graphics shader objects, to their code */
     struct pass_state pass;
 

@@ -1,4 +1,5 @@
 /* Names and labels, from VK_EXT_debug_utils and VK_EXT_debug_marker. The next layer may lack either. */
+#include "core/marks.h"
 #include "layer/passes.h"
 #include "layer/pipelines.h"
 #include "layer/queue.h"
@@ -72,9 +73,12 @@ VkResult hook_DebugMarkerSetObjectTagEXT(VkDevice device, const VkDebugMarkerObj
 static const struct device_functions *push_label(VkCommandBuffer handle, const char *label)
 {
     struct command_buffer *buffer = command_buffer_find(handle);
+    label = label ? label : "";
+    size_t length = strnlen(label, GS_LABEL_LIMIT);
+    if (buffer->recording && buffer->choice)
+        choice_push_label(buffer, label, length);
     struct entry *entry = stamps_note(buffer, ENTRY_PUSH_LABEL, 0);
     if (entry) {
-        size_t length = label ? strnlen(label, GS_LABEL_LIMIT) : 0;
         entry->value = buffer->recording->labels.length;
         if (gs_buffer_append(&buffer->recording->labels, label, length))
             entry->size[0] = (uint32_t)length;
@@ -85,6 +89,8 @@ static const struct device_functions *push_label(VkCommandBuffer handle, const c
 static const struct device_functions *pop_label(VkCommandBuffer handle)
 {
     struct command_buffer *buffer = command_buffer_find(handle);
+    if (buffer->recording && buffer->choice)
+        choice_pop_label(buffer);
     stamps_note(buffer, ENTRY_POP_LABEL, 0);
     return buffer->vk;
 }
@@ -129,10 +135,13 @@ void hook_CmdDebugMarkerInsertEXT(VkCommandBuffer commandBuffer,
 static const struct device_functions *label_queue(VkQueue handle, const char *label)
 {
     struct queue *queue = queue_find(handle);
+    size_t length = label ? strnlen(label, GS_LABEL_LIMIT) : 0;
+    if (label)
+        gs_frames_note_label(label, length);
     if (queue) {
         pthread_mutex_lock(&queue->submit_lock);
         if (label)
-            gs_labels_push(&queue->labels, label, strnlen(label, GS_LABEL_LIMIT));
+            gs_labels_push(&queue->labels, label, length);
         else
             gs_labels_pop(&queue->labels);
         pthread_mutex_unlock(&queue->submit_lock);

@@ -158,7 +158,12 @@ static void start_profiling(struct device *device, VkPhysicalDevice physical, co
     describe(device, physical, properties);
     init_families(device, physical, info, properties->limits.timestampPeriod);
     device->source = (struct gs_source){.poll = resolve_poll, .abandon = resolve_abandon};
-    gs_session_add(&device->source);
+    if (!gs_session_add(&device->source))
+        return;
+    /* The settings are final only now. */
+    static const struct gs_text isolate = GS_TEXT("isolate");
+    device->chooses = choice_is_needed();
+    device->record.mode = gs_settings()->isolate ? &isolate : NULL;
 }
 
 VkResult hook_CreateDevice(VkPhysicalDevice physicalDevice, const VkDeviceCreateInfo *pCreateInfo,

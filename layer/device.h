@@ -45,12 +45,13 @@ struct device {
 
     bool has_host_reset;
     bool can_calibrate, calibrates_monotonic;
-    const char *added_extensions[2];
-    unsigned added_count;
     bool provides_markers;  /* the program enabled VK_EXT_debug_marker and nothing below has it */
     bool shares_stamps;     /* we know every command that the program can record */
     bool keeps_buffer_ends; /* the program may need a performance query's end to be a buffer's last command */
     bool presents;
+    bool chooses; /* the settings need choice.c */
+    unsigned added_count;
+    const char *added_extensions[2];
     _Atomic uint64_t frame;
 
     struct family *families;

@@ -23,6 +23,10 @@ static bool is_structural(const char *name)
 /* A function that the next layer lacks stays missing, as it would be without us. */
 static PFN_vkVoidFunction choose(const char *name, PFN_vkVoidFunction next, bool profiled)
 {
+    /* Programs push constants for nearly every command, and only `args` needs to see it. */
+    if (strncmp(name, "vkCmdPushConstants", strlen("vkCmdPushConstants")) == 0 && profiled &&
+        !gs_settings()->args)
+        return next;
     const struct hook *hook = find_hook(name);
     return next && hook && (profiled || is_structural(name)) ? hook->function : next;
 }

@@ -25,7 +25,7 @@ struct family {
     bool host_read; /* its command buffers can write timestamps, but not copy them */
     struct slots queries, words;
     struct shelf shelves[SPARE_SHELVES];
-    atomic_uint next_shelf;
+    atomic_uint next_shelf, queues_past_window;
 
     pthread_mutex_t lock; /* for the rest, and while recording into the pool's buffers */
     VkCommandPool pool;

@@ -3,6 +3,7 @@
 
 #include "config/settings.h"
 #include "layer/chain.h"
+#include "layer/layer_settings.h"
 
 REGISTRY_DEFINE(instances, struct instance);
 
@@ -110,6 +111,8 @@ VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocatio
         registry_free(&instances, instance);
         return result;
     }
+    if (instance->profiled)
+        layer_settings_apply(info->pNext);
     instance->handle = *handle;
     load_functions(instance);
     registry_add(&instances, &instance->registration, dispatch_key(*handle), instance);

@@ -78,11 +78,13 @@ void passes_inherit(struct command_buffer *buffer, const VkCommandBufferInherita
         set_views(buffer, rendering->viewMask);
 }
 
-static void note_subpass(struct command_buffer *buffer)
+static void note_pass(struct command_buffer *buffer, bool in_subpass)
 {
     struct entry *entry = stamps_note(buffer, ENTRY_PASS, buffer->pass.handle);
-    if (entry)
-        entry_set_size(entry, GS_HAS_SUBPASS, buffer->pass.subpass, 0, 0);
+    if (!entry)
+        return;
+    entry->second_value = buffer->pass.framebuffer;
+    entry_set_size(entry, in_subpass ? GS_HAS_SUBPASS : 0, buffer->pass.subpass, 0, 0);
 }
 
 static struct entry *pass_entry(const struct command_buffer *buffer)
@@ -100,12 +102,19 @@ static void open_pass(struct command_buffer *buffer, enum container container, b
     buffer->pass.had_untimed = recording->has_untimed;
     recording->has_timed = recording->has_untimed = false;
 
-    struct entry *entry = stamps_add_container(buffer, container);
-    if (entry) {
+    const struct gs_text *name = buffer->pass.render_pass ? buffer->pass.render_pass->name : NULL;
+    enum verdict verdict = buffer->choice
+                               ? choice_of_pass(buffer, name ? name : container_call(container), resuming)
+                               : VERDICT_TIME;
+    struct entry *entry = stamps_add_container(buffer, container, verdict);
+    if (entry)
+        entry->name = name;
+    if (entry && verdict == VERDICT_TIME) {
         buffer->pass.entry = GS_ITEM_COUNT(&recording->entries, struct entry);
-        entry->name = buffer->pass.render_pass ? buffer->pass.render_pass->name : NULL;
         entry->start = resuming ? NO_STAMP : stamps_write_start(buffer);
     }
+    if (buffer->choice)
+        buffer->choice->inside_pass = true;
     buffer->pass.first_stamp = recording->stamps;
     stamps_separate(buffer);
 }
@@ -114,7 +123,7 @@ static void enter_subpass(struct command_buffer *buffer, VkSubpassContents conte
 {
     buffer->pass.stamps_banned = contents == VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
     set_subpass_views(buffer, buffer->pass.render_pass, buffer->pass.subpass);
-    note_subpass(buffer);
+    note_pass(buffer, true);
     stamps_separate(buffer);
 }
 
@@ -126,9 +135,9 @@ static void begin_render_pass(struct command_buffer *buffer, enum container cont
     buffer->pass = (struct pass_state){
         .render_pass = object_find(buffer->device, OBJECTS_RENDER_PASS, (uint64_t)info->renderPass),
         .handle = (uint64_t)info->renderPass,
+        .framebuffer = (uint64_t)info->framebuffer,
     };
-    stamps_note(buffer, ENTRY_PASS, buffer->pass.handle);
-    stamps_note(buffer, ENTRY_FRAMEBUFFER, (uint64_t)info->framebuffer);
+    note_pass(buffer, false);
     open_pass(buffer, container, false);
     enter_subpass(buffer, contents);
 }
@@ -170,6 +179,8 @@ static void close_pass(struct command_buffer *buffer)
     struct entry *entry = pass_entry(buffer);
     struct pass_state pass = buffer->pass;
     buffer->pass = (struct pass_state){0};
+    if (buffer->choice)
+        buffer->choice->inside_pass = false;
     buffer->views = 1;
     buffer->untimed = recording->untimed;
     stamps_separate(buffer);
@@ -182,15 +193,14 @@ static void close_pass(struct command_buffer *buffer)
             pass.stamps_banned && recording->stamps == pass.first_stamp ? REASON_NO_PLACE : REASON_NO_MEMORY;
         if (entry->start == NO_STAMP || entry->end == NO_STAMP)
             entry->reason = (recording->untimed ? recording->untimed : reason) & 15;
-        else if (recording->has_untimed && !recording->has_timed)
+        else if ((recording->has_untimed && !recording->has_timed) ||
+                 (buffer->choice && gs_settings()->granularity == GS_BY_PASS))
             entry->flags |= GS_STANDS_IN;
     }
     recording->has_timed |= pass.had_timed || (entry && entry->flags & GS_STANDS_IN);
     recording->has_untimed |= pass.had_untimed;
-    if (pass.handle) {
-        stamps_note(buffer, ENTRY_PASS, 0);
-        stamps_note(buffer, ENTRY_FRAMEBUFFER, 0);
-    }
+    if (pass.handle)
+        note_pass(buffer, false);
 }
 
 void hook_CmdBeginRenderPass(VkCommandBuffer commandBuffer, const VkRenderPassBeginInfo *pRenderPassBegin,
@@ -252,7 +262,7 @@ void hook_CmdBeginRendering(VkCommandBuffer commandBuffer, const VkRenderingInfo
     set_views(buffer, pRenderingInfo->viewMask);
     buffer->pass.stamps_banned = flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT &&
                                  !(flags & LAYER_RENDERING_CONTENTS_INLINE_BIT);
-    if (flags & VK_RENDERING_RESUMING_BIT)
+    if (flags & VK_RENDERING_RESUMING_BIT && buffer->pass.entry)
         stamps_write_end(buffer);
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/printer.h"
 #include "layer/chain.h"
 
 /* A module that is named after use passes its name to at most this many of its pipelines. */
@@ -22,15 +23,20 @@ static void release_module(struct object *object)
     gs_buffer_free(&module->users);
 }
 
-static void post_if_slow(struct device *device, const struct gs_text *call, const struct code *code,
-                         uint64_t start_ns)
+static void end_build(struct device *device, const struct gs_text *call, const struct code *code,
+                      uint64_t start_ns)
 {
-    if (!gs_call_was_slow(start_ns) || !gs_source_live(&device->source))
+    if (!gs_source_live(&device->source))
+        return;
+    uint64_t end_ns = gs_now_ns();
+    if (gs_settings()->print_program_binary_processing_time)
+        gs_print_build(call, code ? code_name(code).text : NULL, end_ns - start_ns);
+    if (end_ns - start_ns < GS_SLOW_CALL_NS)
         return;
     /* The program has had no chance to name the pipeline yet, so it is the hash that ties this to its
      * commands. */
     const struct gs_text *name = code ? code_name_at_hand(code) : NULL;
-    gs_post(GS_HOST, &(struct gs_host){gs_thread_id(), start_ns, gs_now_ns(), &gs_api_vulkan, call,
+    gs_post(GS_HOST, &(struct gs_host){gs_thread_id(), start_ns, end_ns, &gs_api_vulkan, call,
                                        name ? name : call, code ? code->hash_text : NULL});
 }
 
@@ -41,7 +47,7 @@ VkResult hook_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo
     struct device *state = device_find(device);
     uint64_t start_ns = gs_now_ns();
     VkResult result = state->vk.CreateShaderModule(device, pCreateInfo, pAllocator, pShaderModule);
-    post_if_slow(state, &call, NULL, start_ns);
+    device_end_call(state, &call, start_ns, result);
     if (result != VK_SUCCESS)
         return result;
     struct shader_module *module = calloc(1, sizeof *module);
@@ -145,7 +151,7 @@ VkResult hook_CreateComputePipelines(VkDevice device, VkPipelineCache pipelineCa
     const struct code *code = NULL;
     for (uint32_t i = 0; i < createInfoCount; i++)
         code = follow_pipeline(state, pPipelines[i], &pCreateInfos[i].stage, 1, NULL);
-    post_if_slow(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
     return result;
 }
 
@@ -181,7 +187,7 @@ VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache pipelineC
         code =
             follow_pipeline(state, pPipelines[i], info->pStages, own_stage_count(info, libraries), libraries);
     }
-    post_if_slow(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
     return result;
 }
 
@@ -200,7 +206,7 @@ VkResult hook_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationK
     for (uint32_t i = 0; result != VK_OPERATION_DEFERRED_KHR && i < createInfoCount; i++)
         code = follow_pipeline(state, pPipelines[i], pCreateInfos[i].pStages, pCreateInfos[i].stageCount,
                                pCreateInfos[i].pLibraryInfo);
-    post_if_slow(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
     return result;
 }
 
@@ -218,7 +224,7 @@ VkResult hook_CreateRayTracingPipelinesNV(VkDevice device, VkPipelineCache pipel
     for (uint32_t i = 0; i < createInfoCount; i++)
         code =
             follow_pipeline(state, pPipelines[i], pCreateInfos[i].pStages, pCreateInfos[i].stageCount, NULL);
-    post_if_slow(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
     return result;
 }
 
@@ -254,7 +260,7 @@ VkResult hook_CreateShadersEXT(VkDevice device, uint32_t createInfoCount,
     const struct code *code = NULL;
     for (uint32_t i = 0; i < createInfoCount; i++)
         code = pShaders[i] ? follow_shader(state, pShaders[i], &pCreateInfos[i]) : NULL;
-    post_if_slow(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
     return result;
 }
 

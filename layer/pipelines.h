@@ -13,6 +13,7 @@ struct pipeline {
 };
 
 enum bind_point bind_point_of(VkPipelineBindPoint bind_point);
+VkShaderStageFlags stages_of(enum bind_point bind_point);
 
 /* The code of the graphics shader objects that are bound. */
 const struct code *pipelines_combine_shaders(struct command_buffer *buffer);

@@ -78,15 +78,15 @@ void queue_announce(struct queue *queue)
     if (!atomic_exchange(&device->announced, true))
         gs_post(GS_DEVICE, &device->record);
     queue->announced = true;
-    queue->number = gs_next_queue_number();
-    gs_post(GS_QUEUE, &(struct gs_queue){
-                          .device = device->record.device,
-                          .queue = queue->number,
-                          .family = queue->family->index,
-                          .handle = HANDLE_KEY(queue->handle),
-                          .api = &gs_api_vulkan,
-                          .name = family_name(queue->family->flags),
-                      });
+    queue->record = (struct gs_queue){
+        .device = device->record.device,
+        .queue = gs_next_queue_number(),
+        .family = queue->family->index,
+        .handle = HANDLE_KEY(queue->handle),
+        .api = &gs_api_vulkan,
+        .name = family_name(queue->family->flags),
+    };
+    gs_post(GS_QUEUE, &queue->record);
 }
 
 VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *pPresentInfo)
@@ -115,6 +115,7 @@ void queues_free(struct device *device)
         gs_labels_free(&queue->labels);
         gs_labels_free(&queue->buffer_labels);
         gs_buffer_free(&queue->all_labels);
+        gs_buffer_free(&queue->args);
         gs_buffer_free(&queue->insertions);
         gs_buffer_free(&queue->followers);
         gs_buffer_free(&queue->reset_recordings);

@@ -27,6 +27,13 @@ static inline void executions_move(struct execution_list *to, struct execution_l
 
 void execution_free(struct execution *execution);
 
+/* A submission that is timed as a whole, as far as it is resolved. */
+struct whole_submit {
+    bool has_work;
+    struct gs_packet packet; /* all zero until a buffer gives its times */
+    const struct gs_text *unmeasured;
+};
+
 struct queue {
     VkQueue handle;
     struct family *family;
@@ -35,7 +42,7 @@ struct queue {
     /* Held through each submission. It is contended only on queues that the driver synchronizes itself. */
     pthread_mutex_t submit_lock;
     bool announced;
-    uint32_t number; /* given when it is announced */
+    struct gs_queue record; /* filled in when it is announced */
     uint64_t submits;
     struct gs_labels labels;
     /* For submit.c, kept for their memory. */
@@ -48,7 +55,8 @@ struct queue {
     /* The worker's. */
     struct execution_list pending;
     struct gs_labels buffer_labels; /* may stay open from one command buffer to the next */
-    struct gs_buffer all_labels;
+    struct gs_buffer all_labels, args;
+    struct whole_submit whole;
     struct gs_order order;
     uint64_t resolved_submit;
     unsigned timed_index; /* within that submission */

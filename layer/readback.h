@@ -14,7 +14,9 @@ struct execution {
     uint64_t submit, submit_ns, frame;
     uint32_t tid;
     uint64_t unfinished_ns; /* the worker's */
-    bool bracketed;         /* its two ticks are from before and after the buffer */
+    bool silent;            /* outside the window, and kept only for its labels */
+    bool ends_submit;
+    bool bracketed; /* its two ticks are from before and after the buffer */
 
     /* Under the recording's lock until `readback` is null; then the outcome is final. */
     struct readback *readback;

@@ -2,6 +2,8 @@
 #ifndef LAYER_REASONS_H
 #define LAYER_REASONS_H
 
+#include "core/text.h"
+
 #define REASONS(X)                                                                                \
     X(NO_MEMORY, "out of memory")                                                                 \
     X(NO_TIMESTAMPS, "the queue family has no timestamps")                                        \
@@ -15,6 +17,7 @@
     X(PER_TILE, "per-tile execution")                                                             \
     X(NO_PLACE, "suspended or resumed pass with no place for a timestamp")                        \
     X(OVERTAKEN, "submitted again before its results could be read")                              \
+    X(NOT_CHOSEN, "included only by a label from outside its command buffer")                     \
     X(DEVICE_LOST, "device lost")                                                                 \
     X(DESTROYED, "still pending when the device was destroyed")
 
@@ -23,5 +26,8 @@ enum reason {
     REASON_NONE,
     REASONS(REASON_CONSTANT) REASON_COUNT
 };
+
+/* Null for REASON_NONE. */
+const struct gs_text *reason_text(enum reason reason);
 
 #endif

@@ -111,3 +111,15 @@ bool recording_open_span(struct recording *recording, uint32_t views)
     recording->span_open = gs_buffer_append(&recording->spans, &span, sizeof span);
     return recording->span_open;
 }
+
+const struct gs_text *container_call(enum container container)
+{
+    static const struct gs_text containers[] = {
+        [CONTAINER_RENDER_PASS] = GS_TEXT("vkCmdBeginRenderPass"),
+        [CONTAINER_RENDER_PASS2] = GS_TEXT("vkCmdBeginRenderPass2"),
+        [CONTAINER_RENDERING] = GS_TEXT("vkCmdBeginRendering"),
+        [CONTAINER_SECONDARY] = GS_TEXT("vkCmdExecuteCommands"),
+        [CONTAINER_PRIMARY] = GS_TEXT("vkQueueSubmit"),
+    };
+    return &containers[container];
+}

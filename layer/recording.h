@@ -18,9 +18,13 @@ enum entry_type {
     ENTRY_POP_LABEL,
     /* These say where the entries that follow were recorded. */
     ENTRY_COMMAND_BUFFER,
-    ENTRY_PASS, /* `value` is the render pass, `size[0]` the subpass, and GS_HAS_SUBPASS says if there is one
-                 */
-    ENTRY_FRAMEBUFFER,
+    /* `value` is the render pass, `second_value` the framebuffer, and with GS_HAS_SUBPASS `size[0]` the
+     * subpass. */
+    ENTRY_PASS,
+    /* Push constants: `value` is an offset in the recording's labels, `second_value` says which were written.
+     */
+    ENTRY_ARGS,
+    ENTRY_FRAME, /* `frame_on` matched */
 };
 
 enum container {
@@ -31,14 +35,21 @@ enum container {
     CONTAINER_PRIMARY
 };
 
+const struct gs_text *container_call(enum container container);
+
 struct entry {
     union {
         const struct code *code;    /* commands without GS_HAS_BYTES; may be null */
         const struct gs_text *name; /* containers; may be null */
         uint64_t value;
     };
+    union {
+        struct {
+            uint32_t start, end; /* stamps */
+        };
+        uint64_t second_value;
+    };
     uint32_t size[3];
-    uint32_t start, end; /* stamps */
     unsigned call : 8, flags : 8, type : 3, kind : 4, reason : 4;
     unsigned extra_views : 5;
 };
@@ -78,6 +89,8 @@ struct recording {
     struct gs_buffer entries, spans, labels;
     uint32_t stamps, records;
     uint32_t lost; /* commands that there was no memory to note */
+    uint32_t frame_starts;
+    bool has_work; /* kept only when whole submissions are timed */
     enum reason untimed;
     bool simultaneous, secondary, adopted_stamps;
     bool has_passes, starts_resuming, ends_suspended;

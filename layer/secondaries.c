@@ -71,7 +71,7 @@ static void adopt_entries(struct recording *recording, const struct recording *c
     gs_buffer_append(&recording->entries, child->entries.bytes, child->entries.length);
     for (size_t i = first; i < GS_ITEM_COUNT(&recording->entries, struct entry); i++) {
         struct entry *copy = GS_ITEMS(&recording->entries, struct entry) + i;
-        if (copy->type == ENTRY_PUSH_LABEL) {
+        if (copy->type == ENTRY_PUSH_LABEL || copy->type == ENTRY_ARGS) {
             copy->value += recording->labels.length;
         } else if (copy->type <= ENTRY_CONTAINER && !copy->reason) {
             copy->start += recording->stamps;
@@ -80,6 +80,7 @@ static void adopt_entries(struct recording *recording, const struct recording *c
     }
     gs_buffer_append(&recording->labels, child->labels.bytes, child->labels.length);
     recording->records += child->records;
+    recording->frame_starts += child->frame_starts;
 }
 
 /* Nothing will reset its queries, so the next to use them must. */
@@ -117,7 +118,7 @@ static bool needs_bracket(const struct command_buffer *buffer, const struct reco
 static void execute_bracketed(struct command_buffer *buffer, VkCommandBuffer handle,
                               const struct recording *child)
 {
-    struct entry *entry = stamps_add_container(buffer, CONTAINER_SECONDARY);
+    struct entry *entry = stamps_add_container(buffer, CONTAINER_SECONDARY, VERDICT_TIME);
     if (entry) {
         entry->flags = GS_STANDS_IN;
         entry->start = stamps_write(buffer);
@@ -148,12 +149,17 @@ static void execute(struct execute_call *call, uint32_t index, const struct reco
 {
     struct command_buffer *buffer = call->buffer;
     bool repeat = repeats(buffer->recording, child), bracket = needs_bracket(buffer, child);
-    if (repeat || bracket || (child->ends_suspended && buffer->recording->holds_shared))
+    bool first_work = child->has_work && !buffer->recording->has_work;
+    if (repeat || bracket || first_work || (child->ends_suspended && buffer->recording->holds_shared))
         forward_up_to(call, index);
     if (repeat)
         make_room(buffer, child);
     if (child->has_passes)
         suspension_note(buffer, child->starts_resuming, child->ends_suspended);
+    if (first_work)
+        choice_note_work(buffer, child->starts_resuming);
+    if (buffer->choice)
+        buffer->choice->noted = NULL;
     if (bracket)
         execute_bracketed(buffer, call->handles[call->forwarded++], child);
     else

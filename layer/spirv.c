@@ -3,80 +3,22 @@
 #include <stdlib.h>
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-#include <spirv/unified1/spirv.h>
 
-#define HEADER_WORDS 5
+#include "layer/spirv_parser.h"
+
 #define BOUND_WORD 3
 /* The universal limit of the SPIR-V specification. */
 #define MAX_BOUND 4194304
 
-/* Instructions are given by the index of their first word; 0 is none. */
-struct id_facts {
-    uint32_t definition, name;
-    uint32_t constant_id_plus_one;
-    uint32_t function_words;
-};
-
-struct parser {
-    const uint32_t *words;
-    uint32_t count, bound;
-    struct id_facts *ids;
-    uint32_t source_file, group_size, debug_set, function; /* ids */
-    struct spirv *spirv;
-};
-
-static uint32_t length_at(const uint32_t *words, size_t count, size_t at)
-{
-    uint32_t length = at < count ? words[at] >> SpvWordCountShift : 0;
-    return length <= count - at ? length : 0;
-}
-
-#define EACH_INSTRUCTION(at, parser, from)                                                         \
-    for (uint32_t at = from, length_; (length_ = length_at((parser)->words, (parser)->count, at)); \
-         at += length_)
-
 size_t spirv_body_start(const uint32_t *words, size_t count)
 {
-    if (count < HEADER_WORDS || words[0] != SpvMagicNumber)
+    if (count < SPIRV_HEADER_WORDS || words[0] != SpvMagicNumber)
         return 0;
-    for (size_t at = HEADER_WORDS, length; (length = length_at(words, count, at)); at += length) {
+    for (size_t at = SPIRV_HEADER_WORDS, length; (length = length_at(words, count, at)); at += length) {
         if ((words[at] & SpvOpCodeMask) == SpvOpFunction)
             return at;
     }
     return 0;
-}
-
-static uint32_t opcode(const struct parser *parser, uint32_t at)
-{
-    return at ? parser->words[at] & SpvOpCodeMask : SpvOpNop;
-}
-
-/* 0 beyond the instruction's end. */
-static uint32_t operand(const struct parser *parser, uint32_t at, uint32_t index)
-{
-    return at && index < parser->words[at] >> SpvWordCountShift ? parser->words[at + index] : 0;
-}
-
-/* Ids out of bounds share the facts of 0, which is no id. */
-static struct id_facts *facts(const struct parser *parser, uint32_t id)
-{
-    parser->ids[0] = (struct id_facts){0};
-    return &parser->ids[id < parser->bound ? id : 0];
-}
-
-static struct gs_text string_operand(const struct parser *parser, uint32_t at, uint32_t index)
-{
-    uint32_t length = at ? parser->words[at] >> SpvWordCountShift : 0;
-    if (index >= length)
-        return (struct gs_text){.bytes = ""};
-    const char *bytes = (const char *)&parser->words[at + index];
-    return (struct gs_text){
-        bytes, (uint32_t)strnlen(bytes, GS_MIN((size_t)(length - index) * 4, GS_NAME_LIMIT)), false, 0};
-}
-
-static const struct gs_text *intern(struct gs_text text)
-{
-    return text.length ? gs_intern(text.bytes, text.length) : NULL;
 }
 
 /* glslang appends a function's parameter types to its name. */
@@ -104,6 +46,8 @@ static void note_decoration(struct parser *parser, uint32_t at)
              value = operand(parser, at, 3);
     if (decoration == SpvDecorationSpecId)
         facts(parser, target)->constant_id_plus_one = value + 1;
+    else if (decoration == SpvDecorationArrayStride)
+        facts(parser, target)->array_stride = value;
     else if (decoration == SpvDecorationBuiltIn && value == SpvBuiltInWorkgroupSize)
         parser->group_size = target;
 }
@@ -147,7 +91,17 @@ static void note(struct parser *parser, uint32_t at)
     case SpvOpDecorate:
         note_decoration(parser, at);
         break;
+    case SpvOpVariable:
+        if (operand(parser, at, 3) == SpvStorageClassPushConstant) {
+            parser->push_blocks++;
+            parser->push_pointer = operand(parser, at, 1);
+        }
+        break;
     case SpvOpString:
+    case SpvOpTypeArray:
+    case SpvOpTypePointer:
+    case SpvOpTypeStruct:
+    case SpvOpTypeVector:
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
         facts(parser, operand(parser, at, 1))->definition = at;
@@ -230,13 +184,10 @@ static void apply_mode(struct parser *parser, uint32_t at)
 static void add_constant(struct parser *parser, uint32_t at)
 {
     uint32_t id = operand(parser, at, 2), type = facts(parser, operand(parser, at, 1))->definition;
-    struct spirv_constant constant = {facts(parser, id)->constant_id_plus_one - 1, SPIRV_UNSIGNED, NULL};
+    struct spirv_constant constant = {facts(parser, id)->constant_id_plus_one - 1, scalar_type(parser, type),
+                                      NULL};
     if (constant.constant_id == SPIRV_NOT_SPECIALIZED)
         return;
-    if (opcode(parser, type) == SpvOpTypeFloat)
-        constant.type = SPIRV_FLOAT;
-    else if (opcode(parser, type) == SpvOpTypeInt && operand(parser, type, 3))
-        constant.type = SPIRV_SIGNED;
     constant.name = intern(name_of(parser, id));
     gs_buffer_append(&parser->spirv->constants, &constant, sizeof constant);
 }
@@ -260,7 +211,7 @@ static int compare_constants(const void *left, const void *right)
 static void collect(struct parser *parser, size_t body)
 {
     struct spirv *spirv = parser->spirv;
-    EACH_INSTRUCTION(at, parser, HEADER_WORDS)
+    EACH_INSTRUCTION(at, parser, SPIRV_HEADER_WORDS)
     {
         uint32_t op = opcode(parser, at);
         if (at >= body)
@@ -275,6 +226,7 @@ static void collect(struct parser *parser, size_t body)
     if (spirv->constants.length)
         qsort(spirv->constants.bytes, GS_ITEM_COUNT(&spirv->constants, struct spirv_constant),
               sizeof(struct spirv_constant), compare_constants);
+    spirv->push_fields = spirv_push_fields(parser, (uint32_t)body);
     spirv->source_file = file_name(parser, parser->source_file);
 }
 
@@ -290,7 +242,7 @@ void spirv_read(struct spirv *spirv, const uint32_t *words, size_t count)
     parser.ids = calloc((size_t)parser.bound + 1, sizeof *parser.ids);
     if (!parser.ids)
         return;
-    EACH_INSTRUCTION(at, &parser, HEADER_WORDS)
+    EACH_INSTRUCTION(at, &parser, SPIRV_HEADER_WORDS)
     note(&parser, at);
     collect(&parser, body);
     free(parser.ids);

@@ -2,7 +2,7 @@
 #ifndef LAYER_SPIRV_H
 #define LAYER_SPIRV_H
 
-#include "core/buffer.h"
+#include "core/scalar.h"
 #include "core/text.h"
 
 /* Recognises a module even after a program has patched its capabilities or decorations. */
@@ -27,21 +27,23 @@ struct spirv_entry_point {
     struct spirv_size group_size[3];
 };
 
-enum spirv_scalar {
-    SPIRV_UNSIGNED,
-    SPIRV_SIGNED,
-    SPIRV_FLOAT
-};
-
 struct spirv_constant {
     uint32_t constant_id;
-    enum spirv_scalar type;
+    enum gs_scalar type;
     const struct gs_text *name;
+};
+
+/* A scalar, vector or array of scalars among the push constants. It has no padding. */
+struct spirv_field {
+    const struct gs_text *name;
+    uint16_t offset, count, stride;
+    uint8_t size, type; /* of one scalar; an enum gs_scalar */
 };
 
 struct spirv {
     struct spirv_key key;
     const struct gs_text *source_file; /* without its folder */
+    const struct gs_text *push_fields; /* an interned array of struct spirv_field, or null */
     struct gs_buffer entry_points;
     struct gs_buffer constants; /* specialization constants, by rising id */
 };

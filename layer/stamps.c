@@ -30,8 +30,19 @@ uint32_t stamps_write(struct command_buffer *buffer)
     return stamp;
 }
 
+/* No such barrier is allowed inside a render pass. */
+static bool isolate(struct command_buffer *buffer)
+{
+    if (!buffer->isolates || buffer->choice->inside_pass || buffer->untimed)
+        return false;
+    buffer->vk->CmdPipelineBarrier(buffer->handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                   VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 0, NULL);
+    return true;
+}
+
 uint32_t stamps_write_start(struct command_buffer *buffer)
 {
+    isolate(buffer);
     uint32_t shared = buffer->shared_stamp;
     buffer->shared_stamp = NO_STAMP;
     return shared != NO_STAMP ? shared : stamps_write(buffer);
@@ -40,11 +51,11 @@ uint32_t stamps_write_start(struct command_buffer *buffer)
 uint32_t stamps_write_end(struct command_buffer *buffer)
 {
     uint32_t stamp = stamps_write(buffer);
-    buffer->shared_stamp = buffer->shares_stamps ? stamp : NO_STAMP;
+    buffer->shared_stamp = !isolate(buffer) && buffer->shares_stamps ? stamp : NO_STAMP;
     return stamp;
 }
 
-static struct entry *add_record(struct command_buffer *buffer, enum entry_type type)
+static struct entry *add_record(struct command_buffer *buffer, enum entry_type type, enum verdict verdict)
 {
     struct recording *recording = buffer->recording;
     if (!recording) {
@@ -52,6 +63,13 @@ static struct entry *add_record(struct command_buffer *buffer, enum entry_type t
         if (type == ENTRY_COMMAND && gs_source_live(&buffer->device->source))
             gs_lose(GS_LOST_MEMORY, 1);
         return NULL;
+    }
+    if (verdict != VERDICT_TIME) {
+        stamps_separate(buffer);
+        struct entry *entry = verdict == VERDICT_NOTE ? recording_add(recording, type) : NULL;
+        if (entry)
+            entry->reason = REASON_NOT_CHOSEN;
+        return entry;
     }
     struct entry *entry = recording_add(recording, type);
     if (entry) {
@@ -74,19 +92,25 @@ static const struct code *bound_code(struct command_buffer *buffer, enum bind_po
 
 struct entry *stamps_begin_command(struct command_buffer *buffer, unsigned call)
 {
-    struct entry *entry = add_record(buffer, ENTRY_COMMAND);
+    const struct code *code = buffer->recording ? bound_code(buffer, timed_calls[call].bind_point) : NULL;
+    enum verdict verdict = buffer->recording && buffer->choice
+                               ? choice_of_command(buffer, &timed_calls[call], code)
+                               : VERDICT_TIME;
+    struct entry *entry = add_record(buffer, ENTRY_COMMAND, verdict);
     if (!entry)
         return NULL;
-    entry->code = bound_code(buffer, timed_calls[call].bind_point);
+    entry->code = code;
     entry->call = call & 255;
     entry->kind = timed_calls[call].kind & 15;
     entry->extra_views = (buffer->views - 1) & 31;
-    entry->start = stamps_write_start(buffer);
+    entry->start = entry->reason ? NO_STAMP : stamps_write_start(buffer);
     return entry;
 }
 
 void stamps_end_command(struct command_buffer *buffer, struct entry *entry)
 {
+    if (entry->reason)
+        return;
     entry->end = entry->start == NO_STAMP ? NO_STAMP : stamps_write_end(buffer);
     if (entry->end != NO_STAMP) {
         buffer->recording->has_timed = true;
@@ -104,9 +128,10 @@ struct entry *stamps_note(struct command_buffer *buffer, enum entry_type type, u
     return entry;
 }
 
-struct entry *stamps_add_container(struct command_buffer *buffer, enum container container)
+struct entry *stamps_add_container(struct command_buffer *buffer, enum container container,
+                                   enum verdict verdict)
 {
-    struct entry *entry = add_record(buffer, ENTRY_CONTAINER);
+    struct entry *entry = add_record(buffer, ENTRY_CONTAINER, verdict);
     if (entry) {
         entry->call = container & 255;
         entry->kind = container == CONTAINER_SECONDARY ? GS_KIND_BATCH : GS_KIND_RENDER_PASS;
@@ -131,11 +156,9 @@ static void describe_as(struct command_buffer *buffer, struct entry *entry, enum
 void describe_generated(struct command_buffer *buffer, struct entry *entry,
                         const VkGeneratedCommandsInfoEXT *info)
 {
-    const VkShaderStageFlags graphics =
-        VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
-    enum bind_point bind_point = info->shaderStages & graphics ? BIND_GRAPHICS : BIND_RAY_TRACING;
-    if (info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT)
-        bind_point = BIND_COMPUTE;
+    enum bind_point bind_point = BIND_GRAPHICS;
+    while (bind_point < BIND_NONE && !(info->shaderStages & stages_of(bind_point)))
+        bind_point++;
     describe_as(buffer, entry, bind_point, (uint64_t)info->indirectExecutionSet != 0);
 }
 

@@ -26,7 +26,8 @@ static inline void stamps_separate(struct command_buffer *buffer)
 /* Adds an entry that has only a value. Returns null if the buffer is not being noted, or out of memory. */
 struct entry *stamps_note(struct command_buffer *buffer, enum entry_type type, uint64_t value);
 /* The same for a container, which has no stamps yet. */
-struct entry *stamps_add_container(struct command_buffer *buffer, enum container container);
+struct entry *stamps_add_container(struct command_buffer *buffer, enum container container,
+                                   enum verdict verdict);
 
 static inline void entry_set_size(struct entry *entry, uint8_t flag, uint32_t x, uint32_t y, uint32_t z)
 {

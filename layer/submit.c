@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/marks.h"
+#include "core/printer.h"
 #include "layer/queue.h"
 
 struct submission {
@@ -14,18 +15,24 @@ struct submission {
     struct scratch scratch;
 };
 
+/* Returns the execution if its times are wanted. */
 static struct execution *add_execution(struct submission *submission, struct recording *recording)
 {
     struct queue *queue = submission->queue;
     const struct device *device = queue->family->device;
     if (!gs_source_live(&device->source))
         return NULL;
-    submission->lost += recording->lost;
+    uint64_t frame = device->frame + gs_frames_advance(recording->frame_starts);
+    bool silent =
+        gs_selection.windowed &&
+        !gs_window_admits(queue->submits, frame, frame + recording->frame_starts, submission->submit_ns);
+    uint64_t records = silent ? 0 : recording->records;
+    submission->lost += silent ? 0 : recording->lost;
     /* A buffer of labels alone still takes room. */
     uint64_t weight = GS_MAX(recording->records, 1);
     uint64_t pending = queue->pending_records + submission->records;
     if (pending && pending + weight > gs_settings()->buffer_limit) {
-        submission->dropped += recording->records;
+        submission->dropped += records;
         return NULL;
     }
     const struct gs_buffer *labels = &queue->labels.joined;
@@ -33,14 +40,15 @@ static struct execution *add_execution(struct submission *submission, struct rec
         submission->marks ? submission->marks->labels : (struct gs_text){.bytes = ""};
     struct execution *execution = malloc(sizeof *execution + marked.length + labels->length);
     if (!execution) {
-        submission->lost += recording->records;
+        submission->lost += records;
         return NULL;
     }
     *execution = (struct execution){
         .recording = recording,
         .submit = queue->submits,
         .submit_ns = submission->submit_ns,
-        .frame = device->frame + (submission->marks ? submission->marks->frame : 0),
+        .frame = frame,
+        .silent = silent,
         .tid = gs_thread_id(),
         .labels_length = marked.length + (uint32_t)labels->length,
     };
@@ -50,7 +58,7 @@ static struct execution *add_execution(struct submission *submission, struct rec
     recording->references++;
     submission->records += weight;
     executions_move(&submission->executions, &(struct execution_list){execution, &execution->next});
-    return execution;
+    return silent ? NULL : execution;
 }
 
 static void insert(struct queue *queue, uint32_t batch, uint32_t position, VkCommandBuffer handle)
@@ -152,6 +160,10 @@ static void commit(struct submission *submission)
         readback_mark(*recording, false);
     if (!queue->announced && submission->executions.first)
         queue_announce(queue);
+    if (submission->executions.first)
+        GS_CONTAINER(submission->executions.end, struct execution, next)->ends_submit = true;
+    if (gs_selection.windowed && queue->submits == gs_settings()->submits.last)
+        queue->family->queues_past_window++;
     queue->submits++;
     queue->pending_records += submission->records;
     pthread_mutex_lock(&queue->handover_lock);
@@ -203,6 +215,11 @@ VkResult submit_batches(const struct style *style, VkQueue handle, uint32_t coun
     const void *rewritten = rewrite_batches(&submission, style, batches, count);
     if (!rewritten)
         forgo_insertions(&submission);
+    if (gs_printing.submissions && gs_source_live(&device->source)) {
+        if (!queue->announced)
+            queue_announce(queue);
+        gs_print_submission(&device->record, &queue->record, queue->submits);
+    }
     VkResult result = style->forward(device, handle, count, rewritten ? rewritten : batches, fence);
     if (result == VK_SUCCESS)
         commit(&submission);

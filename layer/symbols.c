@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -177,7 +178,7 @@ static const struct gs_text *search(const struct spirv_key *key)
     return match && !ambiguous ? tidy(match->name) : NULL;
 }
 
-const struct gs_text *symbols_name(const struct spirv_key *key)
+static const struct gs_text *answer_locked(const struct spirv_key *key)
 {
     uint64_t *answer = key->body_words ? gs_id_map_at(&known.answers, key->whole_hash) : NULL;
     if (!answer)
@@ -188,4 +189,13 @@ const struct gs_text *symbols_name(const struct spirv_key *key)
         *answer = name ? (uintptr_t)name : NO_ANSWER;
     }
     return *answer == NO_ANSWER ? NULL : (const struct gs_text *)(uintptr_t)*answer;
+}
+
+const struct gs_text *symbols_name(const struct spirv_key *key)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const struct gs_text *name = answer_locked(key);
+    pthread_mutex_unlock(&lock);
+    return name;
 }

@@ -5,7 +5,7 @@
 #include "layer/spirv.h"
 
 /* The name of the one symbol, in any loaded object, that holds this module; NULL if none or several do. It
- * reads files, so it is for sources only, under the session's lock. */
+ * reads files, and takes a lock. */
 const struct gs_text *symbols_name(const struct spirv_key *key);
 
 #endif

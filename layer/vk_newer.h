@@ -12,6 +12,34 @@
 #define LAYER_QUEUE_VIDEO_ENCODE_BIT 0x40u
 #define LAYER_OBJECT_TYPE_SHADER 1000482000
 
+#ifndef VK_EXT_layer_settings
+#define VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT ((VkStructureType)1000496000)
+typedef enum VkLayerSettingTypeEXT {
+    VK_LAYER_SETTING_TYPE_BOOL32_EXT,
+    VK_LAYER_SETTING_TYPE_INT32_EXT,
+    VK_LAYER_SETTING_TYPE_INT64_EXT,
+    VK_LAYER_SETTING_TYPE_UINT32_EXT,
+    VK_LAYER_SETTING_TYPE_UINT64_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT32_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT64_EXT,
+    VK_LAYER_SETTING_TYPE_STRING_EXT,
+    VK_LAYER_SETTING_TYPE_MAX_ENUM_EXT = 0x7FFFFFFF
+} VkLayerSettingTypeEXT;
+typedef struct VkLayerSettingEXT {
+    const char *pLayerName;
+    const char *pSettingName;
+    VkLayerSettingTypeEXT type;
+    uint32_t valueCount;
+    const void *pValues;
+} VkLayerSettingEXT;
+typedef struct VkLayerSettingsCreateInfoEXT {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t settingCount;
+    const VkLayerSettingEXT *pSettings;
+} VkLayerSettingsCreateInfoEXT;
+#endif
+
 #ifndef VK_EXT_shader_object
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
 #define VK_SHADER_CODE_TYPE_SPIRV_EXT 1
@@ -56,6 +84,20 @@ typedef void(VKAPI_PTR *PFN_vkCmdPreprocessGeneratedCommandsEXT)(
 typedef void(VKAPI_PTR *PFN_vkCmdExecuteGeneratedCommandsEXT)(
     VkCommandBuffer commandBuffer, VkBool32 isPreprocessed,
     const VkGeneratedCommandsInfoEXT *pGeneratedCommandsInfo);
+#endif
+
+#ifndef VK_VERSION_1_4
+/* Headers from 1.3.274 have this as VkPushConstantsInfoKHR. */
+typedef struct VkPushConstantsInfo {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineLayout layout;
+    VkShaderStageFlags stageFlags;
+    uint32_t offset, size;
+    const void *pValues;
+} VkPushConstantsInfo;
+typedef void(VKAPI_PTR *PFN_vkCmdPushConstants2)(VkCommandBuffer commandBuffer,
+                                                 const VkPushConstantsInfo *pPushConstantsInfo);
 #endif
 
 /* Headers before 1.3.274 keep this among the provisional extensions. */

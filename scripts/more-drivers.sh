@@ -44,7 +44,7 @@ conda_environment intel intel-opencl-rt ocl-icd
 conda_environment old-loader 'ocl-icd<2.3'
 unpack_rusticl
 
-opencl_tests='opencl|driver|programs/test_opencl'
+opencl_tests='opencl|driver|capture/test_opencl|programs/test_opencl'
 on_conda_opencl "PoCL 7.1" pocl
 on_conda_opencl "Intel's CPU runtime" intel
 on rusticl build-test "$opencl_tests" RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$drivers/rusticl/vendors"
@@ -52,7 +52,7 @@ on rusticl build-test "$opencl_tests" RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$
 echo "== ocl-icd without layers" >&2
 LD_LIBRARY_PATH=$drivers/old-loader/lib OCL_ICD_VENDORS=/etc/OpenCL/vendors build-test/tests/run programs/test_opencl -k ffmpeg
 
-vulkan_tests='vulkan|devices|names|driver'
+vulkan_tests='vulkan|devices|capture/test_vulkan|names|driver'
 new_vulkan=("VK_ICD_FILENAMES=$(echo "$drivers"/vulkan/share/vulkan/icd.d/lvp_icd.*.json)"
     "LD_LIBRARY_PATH=$drivers/vulkan/lib" "VK_LAYER_PATH=$drivers/vulkan/share/vulkan/explicit_layer.d")
 

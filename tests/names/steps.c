@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/driver/outside.h"
 #include "tests/names/embedded.h"
 
 #define SHADER_OBJECT ((VkObjectType)LAYER_OBJECT_TYPE_SHADER)
@@ -212,14 +213,49 @@ static void step_dispatch(struct script *script, const char *text)
     sample_bindings_bind(&script->bindings, script->commands, VK_PIPELINE_BIND_POINT_COMPUTE);
     vkCmdDispatch(script->commands, 1, 1, 1);
     sample_vk_barrier(script->commands);
-    script->expected_runs++;
+    script->recorded_runs++;
+}
+
+/* By its place among the objects made. */
+static void step_bind(struct script *script, const char *index)
+{
+    vkCmdBindPipeline(script->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      (VkPipeline)script->made[sample_parse_count(index) % MAX_OBJECTS].handle);
+}
+
+static void step_fill(struct script *script, const char *text)
+{
+    (void)text;
+    vkCmdFillBuffer(script->commands, script->totals.handle, sizeof(uint32_t), sizeof(uint32_t), 0);
+    sample_vk_barrier(script->commands);
+}
+
+/* OFFSET:BITS:BITS... */
+static void step_push(struct script *script, const char *text)
+{
+    char *at;
+    uint32_t offset = (uint32_t)strtoul(text, &at, 10), values[SAMPLE_PUSH_CONSTANT_BYTES / 4], count = 0;
+    while (*at && count < SAMPLE_COUNT(values))
+        values[count++] = (uint32_t)strtoul(at + 1, &at, 0);
+    vkCmdPushConstants(script->commands, script->bindings.layout, VK_SHADER_STAGE_ALL, offset, count * 4,
+                       values);
+}
+
+static void step_again(struct script *script, const char *text)
+{
+    (void)text;
+    sample_vk_submit(&script->vk, script->submitted);
+    script->expected_runs += script->submitted_runs;
 }
 
 /* The next buffer has the last compute pipeline bound, if asked. */
 static void step_submit(struct script *script, const char *text)
 {
     SAMPLE_CHECK(vkEndCommandBuffer(script->commands));
-    sample_vk_submit(&script->vk, script->commands);
+    script->submitted = script->commands;
+    script->submitted_runs = script->recorded_runs;
+    script->recorded_runs = 0;
+    step_again(script, "");
     script->commands = sample_vk_begin(&script->vk, 0);
     if (*text)
         vkCmdBindPipeline(
@@ -227,7 +263,7 @@ static void step_submit(struct script *script, const char *text)
             (VkPipeline)script_last(script, VK_OBJECT_TYPE_PIPELINE, VK_SHADER_STAGE_COMPUTE_BIT));
 }
 
-static void run_step(struct script *script, const char *argument)
+static void run_step(struct script *script, char *text)
 {
     static const struct {
         const char *word;
@@ -249,6 +285,10 @@ static void run_step(struct script *script, const char *argument)
         {"marker", step_marker},
         {"queue-label", step_queue_label},
         {"own-mark", step_mark},
+        {"bind", step_bind},
+        {"fill", step_fill},
+        {"push", step_push},
+        {"again", step_again},
         {"dispatch", step_dispatch},
         {"submit", step_submit},
         {"graphics", step_graphics},
@@ -257,14 +297,16 @@ static void run_step(struct script *script, const char *argument)
         {"draw", step_draw},
         {"draw-objects", step_draw_objects},
     };
-    size_t length = strcspn(argument, "=");
+    const char *word = text;
+    strsep(&text, "=");
     for (uint32_t i = 0; i < SAMPLE_COUNT(steps); i++) {
-        if (strlen(steps[i].word) == length && strncmp(argument, steps[i].word, length) == 0) {
-            steps[i].run(script, argument + length + (argument[length] == '='));
+        if (strcmp(word, steps[i].word) == 0) {
+            steps[i].run(script, text ? text : "");
             return;
         }
     }
-    sample_fail("no step %s", argument);
+    if (!outside_step(word, text ? text : ""))
+        sample_fail("no step %s", word);
 }
 
 static bool uses(char **arguments, const char *prefix)

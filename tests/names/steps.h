@@ -21,7 +21,8 @@ struct script {
     struct sample_buffer totals;
     struct sample_bindings bindings;
     struct sample_image image;
-    VkCommandBuffer commands;
+    VkCommandBuffer commands, submitted;
+    uint32_t recorded_runs, submitted_runs; /* dispatches in each of the two */
     uint32_t expected_runs;
 
     /* What the next module, pipeline or shader object is made from. */

@@ -16,7 +16,7 @@ TEST(a_module_tells_its_file_helper_sizes_and_constants)
     assert_string_equal(entry->helper->bytes, "sharpen");
     const struct spirv_size sizes[] = {{2, 0}, {4, SPIRV_NOT_SPECIALIZED}, {1, SPIRV_NOT_SPECIALIZED}};
     assert_memory_equal(entry->group_size, sizes, sizeof sizes);
-    assert_int_equal(spirv_find_constant(&spirv, 1)->type, SPIRV_SIGNED);
+    assert_int_equal(spirv_find_constant(&spirv, 1)->type, GS_SIGNED);
     assert_string_equal(spirv_find_constant(&spirv, 2)->name->bytes, "SCALE");
     assert_null(spirv_find_constant(&spirv, 4));
     spirv_free(&spirv);

@@ -1,4 +1,4 @@
-gpustamp_test_program(opencl-scenario SOURCES scenario.c commands.c kernels.c lifetimes.c markers.c queries.c
+gpustamp_test_program(opencl-scenario SOURCES scenario.c commands.c kernels.c lifetimes.c markers.c steps.c queries.c
                       LIBRARIES sample_cl Threads::Threads)
 
 add_library(fake-opencl MODULE fake_driver.c)

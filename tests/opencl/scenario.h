@@ -17,7 +17,8 @@
     X(own_timing) X(transfers) X(images) X(svm) X(kernels) X(sub_device) X(command_buffer)           \
     X(gated) X(failed_gate) X(many_gated) X(threads) X(callbacks) X(unfinished) X(short_queues)      \
     X(poll_and_exit) X(work_at_exit) X(forks) X(fills) X(device_queue)                            \
-    X(mangled) X(resources) X(programs) X(native_kernel) X(unified_memory) X(markers) X(gl_objects)
+    X(mangled) X(resources) X(programs) X(native_kernel) X(unified_memory) X(markers) X(gl_objects)    \
+    X(steps) X(arguments)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);

@@ -23,3 +23,12 @@ class ProgramCase(harness.TestCase):
         self.assertEqual(stable(run.stdout), stable(bare.stdout))
         self.assert_all_timed(run)
         return run
+
+    def captured_calls(self, command, env, route=Route.BARE):
+        """The Vulkan calls that reach the driver, as gfxreconstruct lists them."""
+        self.require("vulkan", "gfxrecon-convert")
+        capture, listing = self.scratch / "capture.gfxr", self.scratch / "capture.jsonl"
+        self.run_program(command, route, below=[harness.installed_layer("VK_LAYER_LUNARG_gfxreconstruct")],
+                         env={**env, "GFXRECON_CAPTURE_FILE": capture, "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false"})
+        self.run_program(["gfxrecon-convert", "--output", listing, capture])
+        return [line["vkFunc"] for line in harness.load_records(listing) if "vkFunc" in line]

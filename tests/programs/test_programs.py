@@ -7,7 +7,6 @@ import subprocess
 import harness
 from program_case import ProgramCase, ffmpeg
 
-CAPTURE_LAYER = "VK_LAYER_LUNARG_gfxreconstruct"
 VULKAN_WORK = re.compile(r"vkCmd(Dispatch|Draw|Copy(Buffer|Image)|Blit|Resolve|Fill|Update|Clear)")
 
 
@@ -34,14 +33,6 @@ def count_executions(calls):
 
 
 class Vulkan(ProgramCase):
-    def captured_calls(self, command, env):
-        self.require("vulkan", "gfxrecon-convert")
-        capture, listing = self.scratch / "capture.gfxr", self.scratch / "capture.jsonl"
-        self.run_program(command, below=[harness.installed_layer(CAPTURE_LAYER)],
-                         env={**env, "GFXRECON_CAPTURE_FILE": capture, "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false"})
-        self.run_program(["gfxrecon-convert", "--output", listing, capture])
-        return [line["vkFunc"] for line in harness.load_records(listing) if "vkFunc" in line]
-
     def check(self, command, env=None):
         self.require("vulkan", command[0])
         run = self.profile(command, env)

@@ -31,9 +31,9 @@ class KnownBugs(VulkanCase):
     def queries_filled_by_multiview_stamp(self):
         return int(self.bare("vulkan-passes", "own_multiview_stamp").stdout.split()[0])
 
-    def no_worse_than_bare(self, name, *arguments):
+    def no_worse_than_bare(self, name, *arguments, env=None):
         """The profiled run. It may get a false alarm only as often as a bare run does."""
-        run = self.scenario(name, *arguments, excused="|".join(FALSE_ALARMS))
+        run = self.scenario(name, *arguments, excused="|".join(FALSE_ALARMS), env=env)
         if run.validation_messages:
             bare = self.bare(self.PROGRAM, name, *arguments)
             for alarm in FALSE_ALARMS:

@@ -41,3 +41,28 @@ class RandomStreams(KnownBugs):
                 self.check(self.no_worse_than_bare("streams" if can_validate else "batch_by_batch", seed))
                 if not can_validate:
                     self.check(self.scenario("streams", seed, validate=False))
+
+    def test_settings_that_choose_keep_every_stream_valid(self):
+        name = "batch_by_batch" if self.validation_dies_on_pending_secondaries() else "streams"
+
+        def run(seed, **settings):
+            env = {f"GPUSTAMP_{key.upper()}": value for key, value in settings.items()}
+            records = self.no_worse_than_bare(name, seed, env=env).records
+            return [record for record in records if record["type"] == "command"]
+
+        def outline(records, wanted=lambda record: True):
+            return [(record["kind"], record["name"], record["submit"], record.get("labels")) for record in records
+                    if record["kind"] != "batch" and wanted(record)]
+
+        for seed in SEEDS[:max(2, len(SEEDS) // 3)]:
+            with self.subTest(seed=seed):
+                everything = run(seed)
+                self.assertEqual(outline(run(seed, isolate=1, args=1)), outline(everything))
+                self.assertEqual(outline(run(seed, include="first", submits="2-5")),
+                                 outline(everything, lambda record: record["name"] == "first" and 2 <= record["submit"] <= 5))
+                self.assertEqual(outline(run(seed, kinds="draw")), outline(everything, lambda record: record["kind"] == "draw"))
+                self.assertEqual(outline(run(seed, granularity="pass")),
+                                 outline(everything, lambda record: record["kind"] != "draw"))
+                batches = run(seed, granularity="submit")
+                self.assertEqual([record["submit"] for record in batches], sorted({record["submit"] for record in everything}))
+                self.assert_ordered(record for record in batches if "may repeat" not in record.get("unmeasured", ""))

@@ -10,6 +10,11 @@ layout(local_size_x = 8, local_size_y = 2) in;
 #endif
 layout(binding = 0) buffer Totals { uint runs, scratch; };
 
+#ifdef PUSH
+struct Shape { uint rows, columns; };
+layout(push_constant) uniform Push { Shape shape; int bias; float scale; uvec2 tile; uint steps[2]; mat2 turn; uint late; };
+#endif
+
 #ifdef HELPER
 bool first() { return gl_LocalInvocationIndex == 0; }
 void sharpen(uint amount)
@@ -27,6 +32,9 @@ void main()
 #endif
 #ifdef SPECIALIZED
     scratch = FAST ? uint(OFFSET) : uint(SCALE * 2.0);
+#endif
+#ifdef PUSH
+    scratch = shape.rows;
 #endif
 #ifdef EDITED
     scratch = runs * 7;
