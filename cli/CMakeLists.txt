@@ -1,6 +1,18 @@
 add_executable(gpustamp
-  capture.c child.c choices.c command.c configure.c environment.c export.c input.c main.c replacement.c report.c run.c witness.c)
+  capture.c child.c choices.c command.c completion.c configure.c environment.c export.c input.c main.c man_page.c
+  reference.c replacement.c report.c run.c settings.c witness.c)
 target_compile_definitions(gpustamp PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpustamp PRIVATE gs_core ${CMAKE_DL_LIBS})
 set_target_properties(gpustamp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS gpustamp RUNTIME DESTINATION bin)
+
+gpustamp_embed(completion.bash)
+target_include_directories(gpustamp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(document "man;share/man/man1;gpustamp.1" "bash;share/bash-completion/completions;gpustamp")
+  list(POP_FRONT document form folder name)
+  add_custom_command(TARGET gpustamp POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/${folder}/${name}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/${folder}
+    COMMAND gpustamp --generate ${form} > ${PROJECT_BINARY_DIR}/${folder}/${name})
+  install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+endforeach()

@@ -17,7 +17,7 @@ static void add_setting(struct gs_choices *choices, const struct gs_setting *set
 
 void gs_choices_list(struct gs_choices *choices, const struct gs_verb *verb)
 {
-    choices->count = 0;
+    *choices = (struct gs_choices){0};
     for (size_t i = 0; i < GS_OPTION_LIMIT && verb->options[i].name; i++)
         add(choices, verb->options[i], NULL);
     for (size_t i = 0; verb->takes_settings && i < GS_SETTING_TABLE_SIZE; i++)

@@ -10,15 +10,11 @@ struct gs_choice {
     struct gs_setting_spelling dashed; /* with its two dashes */
 };
 
-/* The verb's own come first, in their order, and --help last. */
+/* The verb's own come first, in their order, and --help last; then one without a name. */
 struct gs_choices {
-    struct gs_choice list[GS_OPTION_LIMIT + GS_SETTING_TABLE_SIZE + 1];
+    struct gs_choice list[GS_OPTION_LIMIT + GS_SETTING_TABLE_SIZE + 2];
     size_t count;
 };
-
-#define GS_EACH_CHOICE(choice, choices)                                                                 \
-    for (const struct gs_choice *choice = (choices)->list; choice < (choices)->list + (choices)->count; \
-         choice++)
 
 void gs_choices_list(struct gs_choices *choices, const struct gs_verb *verb);
 

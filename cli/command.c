@@ -55,8 +55,7 @@ static int print_help(const struct gs_verb *verb, const struct gs_choices *choic
     struct gs_buffer out = {0}, help = {0};
     gs_buffer_printf(&out, "usage: gpustamp %s%s%s\n\n%s\noptions:\n", verb->name, *verb->synopsis ? " " : "",
                      verb->synopsis, verb->details);
-    GS_EACH_CHOICE(choice, choices)
-    {
+    for (const struct gs_choice *choice = choices->list; choice->option.name; choice++) {
         const struct gs_setting *setting = choice->setting;
         gs_buffer_puts(&out, "  ");
         gs_choice_usage(&out, choice);
@@ -77,8 +76,7 @@ static int print_help(const struct gs_verb *verb, const struct gs_choices *choic
 
 static const struct gs_choice *find_long(const struct gs_choices *choices, const char *name, size_t length)
 {
-    GS_EACH_CHOICE(choice, choices)
-    {
+    for (const struct gs_choice *choice = choices->list; choice->option.name; choice++) {
         if (gs_spelled_like(name, length, choice->option.name))
             return choice;
     }
@@ -138,8 +136,7 @@ static int parse_long(struct parser *parser, const char *word)
     if (choice && gs_choice_is_flag(choice))
         return take(parser, choice, "0");
     struct gs_nearest nearest = {.given = name, .length = length};
-    GS_EACH_CHOICE(other, &parser->choices)
-    {
+    for (const struct gs_choice *other = parser->choices.list; other->option.name; other++) {
         gs_nearest_consider(&nearest, other->option.name);
     }
     const struct gs_verb *verb = parser->arguments.verb;
@@ -149,8 +146,7 @@ static int parse_long(struct parser *parser, const char *word)
 
 static int parse_letter(struct parser *parser, const char *word)
 {
-    GS_EACH_CHOICE(choice, &parser->choices)
-    {
+    for (const struct gs_choice *choice = parser->choices.list; choice->option.name; choice++) {
         if (choice->option.letter == word[1])
             return take_with_value(parser, choice, word, word[2] ? word + 2 : NULL);
     }

@@ -1,3 +1,6 @@
+add_executable(list-settings list_settings.c)
+target_link_libraries(list-settings PRIVATE gs_core)
+
 # One layer name in both folders: some loaders ignore an implicit layer that is asked for by name, and with two
 # names the layer would load twice.
 set(switches_explicit "")
@@ -7,8 +10,15 @@ set(switches_implicit [[,
 foreach(kind explicit implicit)
   set(switches "${switches_${kind}}")
   set(folder share/vulkan/${kind}_layer.d)
-  configure_file(VkLayer_gpustamp.json.in ${PROJECT_BINARY_DIR}/${folder}/VkLayer_gpustamp.json @ONLY)
-  install(FILES ${PROJECT_BINARY_DIR}/${folder}/VkLayer_gpustamp.json DESTINATION ${folder})
+  set(manifest ${PROJECT_BINARY_DIR}/${folder}/VkLayer_gpustamp.json)
+  configure_file(VkLayer_gpustamp.json.in ${kind}.json.in @ONLY)
+  add_custom_command(OUTPUT ${manifest} DEPENDS list-settings ${CMAKE_CURRENT_BINARY_DIR}/${kind}.json.in
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/${folder}
+    COMMAND list-settings < ${kind}.json.in > ${manifest})
+  list(APPEND manifests ${manifest})
+  install(FILES ${manifest} DESTINATION ${folder})
 endforeach()
+add_custom_target(layer_manifests DEPENDS ${manifests})
+add_dependencies(gpustamp_library layer_manifests)
 
 include(opencl.cmake)

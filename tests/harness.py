@@ -58,10 +58,12 @@ def program(name):
 
 
 def clean_environment():
-    """The caller's environment, with its choice of drivers but no profiler setting or layer."""
-    layers = {"VK_INSTANCE_LAYERS", "VK_LAYER_SETTINGS_PATH", "OPENCL_LAYERS", "PrintTimestampPacketContents"}
-    return {key: value for key, value in os.environ.items()
-            if not key.startswith("GPUSTAMP_") and key not in layers}
+    """The caller's environment, with its choice of drivers but no profiler setting, settings file or layer."""
+    layers = {"VK_INSTANCE_LAYERS", "VK_LAYER_SETTINGS_PATH", "OPENCL_LAYERS"}
+    kept = {key: value for key, value in os.environ.items()
+            if not key.startswith(("GPUSTAMP_", "Print")) and key not in layers}
+    # Vulkan Configurator's vk_layer_settings.txt, in the data folder, would beat any that a test names.
+    return kept | {"GPUSTAMP_CONFIG": os.devnull, "XDG_DATA_HOME": str(BUILD / "tests/no-data")}
 
 
 def data_folders():
