@@ -3,6 +3,8 @@ add_executable(gpustamp
   reference.c replacement.c report.c run.c settings.c witness.c)
 target_compile_definitions(gpustamp PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpustamp PRIVATE gs_core ${CMAKE_DL_LIBS})
+add_subdirectory(doctor)
+target_link_libraries(gpustamp PRIVATE gs_doctor)
 set_target_properties(gpustamp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS gpustamp RUNTIME DESTINATION bin)
 

@@ -32,7 +32,7 @@ struct gs_verb {
     int (*main)(const struct gs_arguments *arguments);
 };
 
-extern const struct gs_verb gs_verb_run, gs_verb_report, gs_verb_export, gs_verb_settings;
+extern const struct gs_verb gs_verb_run, gs_verb_report, gs_verb_export, gs_verb_settings, gs_verb_doctor;
 
 /* `words` are those after the verb's name, then NULL. Returns the exit status. */
 int gs_verb_dispatch(const struct gs_verb *verb, char **words);

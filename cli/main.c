@@ -5,7 +5,7 @@
 #include "core/io.h"
 
 static const struct gs_verb *const verbs[] = {&gs_verb_run, &gs_verb_report, &gs_verb_export,
-                                              &gs_verb_settings};
+                                              &gs_verb_settings, &gs_verb_doctor};
 
 static int print_help(void)
 {

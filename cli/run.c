@@ -10,6 +10,7 @@
 #include "cli/configure.h"
 #include "cli/environment.h"
 #include "cli/input.h"
+#include "cli/nothing_captured.h"
 #include "core/clock.h"
 #include "core/io.h"
 #include "core/output.h"
@@ -90,19 +91,16 @@ static void finish_with_summary(struct gs_capture *capture)
     gs_stats_free(&stats);
 }
 
-static void finish_without_data(struct gs_capture *capture, const char *program, bool succeeded)
+static void finish_without_data(struct gs_capture *capture, char *const *command, int status)
 {
-    if (gs_disable_requested())
-        gs_say("nothing was captured: GPUSTAMP_DISABLE is set");
-    else
-        gs_say("nothing was captured: no Vulkan or OpenCL work was seen from %s", program);
-    if (succeeded && capture->replaces)
+    gs_explain_nothing_captured(&configuration, command, status);
+    if (status == 0 && capture->replaces)
         gs_capture_finish(capture);
     else
         gs_capture_abandon(capture);
 }
 
-static void supervise(struct gs_child *child, struct gs_capture *capture, const char *program)
+static void supervise(struct gs_child *child, struct gs_capture *capture, char *const *command)
 {
     int error = gs_child_release(child, capture->path);
     while (!child->exited) {
@@ -110,12 +108,12 @@ static void supervise(struct gs_child *child, struct gs_capture *capture, const 
         gs_capture_poll(capture);
     }
     if (error) {
-        gs_say("cannot run %s: %s", program, strerror(error));
+        gs_say("cannot run %s: %s", command[0], strerror(error));
         gs_capture_abandon(capture);
     } else if (gs_capture_has_data(capture)) {
         finish_with_summary(capture);
     } else {
-        finish_without_data(capture, program, child->status == 0);
+        finish_without_data(capture, command, child->status);
     }
 }
 
@@ -128,7 +126,7 @@ static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
         gs_child_cancel(child);
         return false;
     }
-    supervise(child, &capture, arguments->operands[0]);
+    supervise(child, &capture, arguments->operands);
     return true;
 }
 
@@ -147,8 +145,8 @@ const struct gs_verb gs_verb_run = {
     .synopsis = "[-o FILE] [--SETTING VALUE]... [--] PROGRAM [ARGUMENT]...",
     .summary = "profile a program",
     .details = "Times the Vulkan and OpenCL commands of a program and of all its child processes, prints a\n"
-               "summary on stderr and exits as the program did. Without -o, GPUSTAMP_OUTPUT or\n"
-               "PROGRAM-PID.gpustamp names the trace, and no file is overwritten.\n",
+               "summary on stderr and exits as the program did. Without -o, the output setting names\n"
+               "the trace, by default PROGRAM-PID.gpustamp, and no file is overwritten.\n",
     .examples = "  gpustamp run -o app.gpustamp -- ./app --frames 100\n"
                 "  gpustamp run --print-timestamp-packet-contents clpeak\n"
                 "  gpustamp run --kinds dispatch --frames 10-20 --isolate -- ./game\n"
