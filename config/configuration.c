@@ -28,6 +28,11 @@ void gs_configuration_free(struct gs_configuration *configuration)
     free(configuration->layer_file);
 }
 
+static bool names_setting(struct gs_place place)
+{
+    return place.rank >= GS_FROM_BARE_VARIABLE;
+}
+
 void gs_complain_at(struct gs_configuration *configuration, struct gs_place place, const char *format, ...)
 {
     if (++configuration->complaints > COMPLAINT_LIMIT) {
@@ -42,7 +47,8 @@ void gs_complain_at(struct gs_configuration *configuration, struct gs_place plac
     va_end(arguments);
     if (place.line)
         snprintf(line, sizeof line, ":%zu", place.line);
-    snprintf(message, sizeof message, "%.1000s%s: %s", place.name, line, problem);
+    snprintf(message, sizeof message, "%.1000s%s%s %s", place.name, line, names_setting(place) ? "" : ":",
+             problem);
     configuration->complain(message);
 }
 
@@ -80,16 +86,19 @@ char *gs_path_anchor(const char *path, enum gs_source_rank rank, bool is_templat
 static bool is_valid(struct gs_configuration *configuration, const struct gs_setting *setting,
                      const char *text, struct gs_place place)
 {
+    char subject[64] = "";
+    if (!names_setting(place))
+        snprintf(subject, sizeof subject, "%s ", setting->name);
     if (strnlen(text, GS_VALUE_BYTES + 1) > GS_VALUE_BYTES) {
-        gs_complain_at(configuration, place, "%s is longer than %d bytes", setting->name, GS_VALUE_BYTES);
+        gs_complain_at(configuration, place, "%sis longer than %d bytes", subject, GS_VALUE_BYTES);
         return false;
     }
     struct gs_settings scratch;
     const char *expected = setting->type->parse(text, (char *)&scratch + setting->offset);
     if (expected) {
         const char *nearest = gs_value_suggest(setting->type, text);
-        gs_complain_at(configuration, place, "%s is \"%.100s\" but must be %s%s%s", setting->name, text,
-                       expected, nearest ? "; the nearest is " : "", nearest ? nearest : "");
+        gs_complain_at(configuration, place, "%sis \"%.100s\" but must be %s%s%s", subject, text, expected,
+                       nearest ? "; the nearest is " : "", nearest ? nearest : "");
     }
     return !expected;
 }
@@ -119,7 +128,7 @@ void gs_offer(struct gs_configuration *configuration, const struct gs_setting *s
     if (text && choose(chosen, text, place))
         type->parse(chosen->text, (char *)&configuration->values + setting->offset);
     else
-        gs_complain_at(configuration, place, "no memory for %s", setting->name);
+        gs_complain_at(configuration, place, "cannot be stored: out of memory");
     free(path);
 }
 
@@ -157,6 +166,6 @@ void gs_offer_list(struct gs_configuration *configuration, const struct gs_setti
     if (list && fclose(list) == 0 && text)
         gs_offer(configuration, setting, text, place);
     else
-        gs_complain_at(configuration, place, "no memory for %s", setting->name);
+        gs_complain_at(configuration, place, "cannot be stored: out of memory");
     free(text);
 }

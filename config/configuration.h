@@ -59,7 +59,7 @@ void gs_offer_list(struct gs_configuration *configuration, const struct gs_setti
 const struct gs_setting *gs_setting_require(struct gs_configuration *configuration, const char *name,
                                             struct gs_place place);
 
-/* Puts the place before the message. */
+/* Puts the place before the message; a variable or an option as its subject. */
 __attribute__((format(printf, 3, 4))) void gs_complain_at(struct gs_configuration *configuration,
                                                           struct gs_place place, const char *format, ...);
 

@@ -28,7 +28,7 @@ static void check_other(struct gs_configuration *configuration, struct gs_place 
     struct gs_nearest nearest = gs_setting_nearest(name, strlen(name));
     for (size_t i = 0; reserved[i]; i++)
         gs_nearest_consider(&nearest, reserved[i] + PREFIX_LENGTH);
-    gs_complain_at(configuration, place, "there is no such variable; the nearest is %s",
+    gs_complain_at(configuration, place, "is no setting; the nearest is %s",
                    gs_setting_variable(nearest.name).name);
 }
 

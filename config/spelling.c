@@ -4,7 +4,9 @@
 
 /* Longer than any name of ours, so cutting a text here never makes it match one. */
 #define FOLDED_BYTES 64
-#define CLOSE_DISTANCE 2
+/* Distances leave room between two edits and three, for a part of a name. */
+#define EDIT 2
+#define PART_OF_NAME (2 * EDIT + 1)
 
 /* By hand, since tolower follows the program's locale. Returns the length. */
 static unsigned fold(const char *text, size_t length, char folded[FOLDED_BYTES])
@@ -55,10 +57,10 @@ void gs_nearest_consider(struct gs_nearest *nearest, const char *name)
     char given[FOLDED_BYTES], known[FOLDED_BYTES];
     unsigned given_length = fold(nearest->given, nearest->length, given);
     unsigned known_length = fold(name, strlen(name), known);
-    unsigned distance = count_edits(given, given_length, known, known_length);
+    unsigned distance = EDIT * count_edits(given, given_length, known, known_length);
     /* A part of a long name points to it better than a short name that has a few of the same letters. */
     if (given_length >= 3 && strstr(known, given))
-        distance = least(distance, CLOSE_DISTANCE + 1);
+        distance = least(distance, PART_OF_NAME);
     if (!nearest->name || distance < nearest->distance) {
         nearest->name = name;
         nearest->distance = distance;
@@ -67,5 +69,5 @@ void gs_nearest_consider(struct gs_nearest *nearest, const char *name)
 
 bool gs_nearest_is_close(const struct gs_nearest *nearest)
 {
-    return nearest->name && nearest->distance <= (nearest->length > 5 ? CLOSE_DISTANCE : 1);
+    return nearest->name && nearest->distance <= (nearest->length > 5 ? 2 * EDIT : EDIT);
 }

@@ -170,9 +170,10 @@ const char *gs_value_suggest(const struct gs_value_type *type, const char *text)
         for (const char *const *word = type->words; *word; word++)
             gs_nearest_consider(&nearest, *word);
     }
+    if (!nearest.name || type != &gs_value_FLAG)
+        return nearest.name;
     /* A far guess at a flag is as likely to be the opposite of what was meant. */
-    bool is_guess = type == &gs_value_FLAG && (nearest.length < 2 || !gs_nearest_is_close(&nearest));
-    return is_guess ? NULL : nearest.name;
+    return gs_nearest_is_close(&nearest) && strlen(nearest.name) >= 3 ? nearest.name : NULL;
 }
 
 const struct gs_value_type gs_value_TEXT = {"TEXT", "Any text.", gs_parse_TEXT, .is_text = true};

@@ -1,5 +1,8 @@
+add_subdirectory(doctor)
+
 gpustamp_test_program(fake-work SOURCES fake_work.c LIBRARIES gs_fake_source)
 
 foreach(file version-1.gpustamp version-1.jsonl version-2.gpustamp)
   configure_file(../data/${file} ${GPUSTAMP_TEST_DIR}/data/${file} COPYONLY)
 endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/docs/settings.md ${GPUSTAMP_TEST_DIR}/data/settings.md COPYONLY)
