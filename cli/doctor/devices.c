@@ -11,24 +11,8 @@ static void show_output(const struct gs_probe *probe)
         gs_finding(GS_DETAIL, "last output: %s", probe->said);
 }
 
-/* A second run without the profiler tells whose fault it is. */
-static void explain_failure(struct gs_trial trial)
+static void explain_missing_layer(const struct gs_probe *probe)
 {
-    static struct gs_probe bare;
-    trial.route = GS_ROUTE_NONE;
-    if (gs_trial_run(&bare, &trial))
-        gs_finding(GS_REMEDY, "it works without gpustamp, so please report this output as a gpustamp bug");
-    else
-        gs_finding(GS_REMEDY, "it fails without gpustamp too; update or remove this driver");
-}
-
-static void explain_no_record(const struct gs_trial *trial, const struct gs_probe *probe)
-{
-    if (trial->api != &gs_trial_vulkan) {
-        gs_finding(GS_REMEDY, "%s may not be an ICD loader; put the one from %s first in LD_LIBRARY_PATH",
-                   probe->loader, trial->api->loader_package);
-        return;
-    }
     for (size_t i = 0; i < probe->complaint_count; i++)
         gs_finding(GS_DETAIL, "the loader says: %s", probe->complaints[i]);
     if (getenv("VK_LOADER_LAYERS_DISABLE"))
@@ -38,13 +22,35 @@ static void explain_no_record(const struct gs_trial *trial, const struct gs_prob
                    "reinstall the manifests; VK_LOADER_DEBUG=layer shows which ones a program reads");
 }
 
+/* A second run without the profiler tells whose fault it is. */
+static void explain_failure(struct gs_trial trial, const struct gs_probe *probe)
+{
+    static struct gs_probe bare;
+    trial.route = GS_ROUTE_NONE;
+    if (!gs_trial_run(&bare, &trial))
+        gs_finding(GS_REMEDY, "it fails without gpustamp too; update or remove this driver");
+    else if (strstr(probe->step, "vkCreateInstance"))
+        explain_missing_layer(probe);
+    else
+        gs_finding(GS_REMEDY, "it works without gpustamp, so please report this output as a gpustamp bug");
+}
+
+static void explain_no_record(const struct gs_trial *trial, const struct gs_probe *probe)
+{
+    if (trial->api == &gs_trial_vulkan)
+        explain_missing_layer(probe);
+    else
+        gs_finding(GS_REMEDY, "%s may not be an ICD loader; put the one from %s first in LD_LIBRARY_PATH",
+                   probe->loader, trial->api->loader_package);
+}
+
 static bool check_device(const struct gs_trial *trial, struct gs_probe *probe)
 {
     const char *api = trial->api->name, *device = trial->device;
     if (!gs_trial_run(probe, trial)) {
         gs_finding(GS_PROBLEM, "%s: %s: %s", api, device, probe->failure);
         show_output(probe);
-        explain_failure(*trial);
+        explain_failure(*trial, probe);
     } else if (probe->dispatches == 0) {
         gs_finding(GS_PROBLEM, "%s: %s: the dispatch ran but was not recorded", api, device);
         show_output(probe);
@@ -108,6 +114,17 @@ static void show_complaints(const struct gs_probe *listing, enum gs_level level)
         gs_finding(GS_REMEDY, "reinstall that driver or layer, or remove its manifest");
 }
 
+static void explain_no_device(const struct gs_trial_api *api)
+{
+    gs_finding(GS_NOTE, "%s: no driver offers a device", api->name);
+    for (const char *const *name = api->driver_variables; *name; name++) {
+        const char *value = getenv(*name);
+        if (value && *value)
+            gs_finding(GS_DETAIL, "%s=%s limits which drivers are tried", *name, value);
+    }
+    gs_finding(GS_REMEDY, "for %s programs, install Debian's %s", api->name, api->driver_packages);
+}
+
 unsigned gs_check_api(const struct gs_trial_api *api, const char *prefix, bool installed)
 {
     static struct gs_probe listing;
@@ -128,8 +145,7 @@ unsigned gs_check_api(const struct gs_trial_api *api, const char *prefix, bool i
         show_output(&listing);
         gs_finding(GS_REMEDY, "a driver or layer is broken; update or remove it");
     } else if (!listing.device_count) {
-        gs_finding(GS_NOTE, "%s: no driver offers a device", api->name);
-        gs_finding(GS_REMEDY, "for %s programs, install Debian's %s", api->name, api->driver_packages);
+        explain_no_device(api);
     }
     if (installed)
         return check_devices(&trial, &listing);

@@ -39,7 +39,12 @@ static int doctor(const struct gs_arguments *arguments)
     }
     if (!gs_check_privileges())
         return gs_findings_conclude(0);
-    gs_probes_begin(time_limit_s);
+    const char *chosen = getenv("TMPDIR"), *temporary = chosen && *chosen ? chosen : "/tmp";
+    if (!gs_probes_begin(temporary, time_limit_s)) {
+        gs_finding(GS_PROBLEM, "cannot make a folder for the trials in %s: %s", temporary, strerror(errno));
+        gs_finding(GS_REMEDY, "set TMPDIR to a folder that you can write");
+        return gs_findings_conclude(0);
+    }
     unsigned working = count_working_devices(dirname(dirname(executable)));
     gs_probes_end();
     return gs_findings_conclude(working);

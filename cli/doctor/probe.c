@@ -1,6 +1,7 @@
 #include "cli/doctor/probe.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -25,14 +26,13 @@ struct gs_probe *gs_probing;
 
 static struct {
     uint64_t time_limit_s;
-    char cache[PATH_MAX]; /* empty if it could not be made */
+    char folder[PATH_MAX], trace[PATH_MAX + 16];
     sigset_t awaited, old_mask;
 } probes;
 
-void gs_probes_begin(uint64_t time_limit_s)
+static void block_signals(void)
 {
     static const int interrupts[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    probes.time_limit_s = time_limit_s;
     signal(SIGCHLD, SIG_DFL);
     sigemptyset(&probes.awaited);
     sigaddset(&probes.awaited, SIGCHLD);
@@ -42,12 +42,17 @@ void gs_probes_begin(uint64_t time_limit_s)
             sigaddset(&probes.awaited, interrupts[i]);
     }
     sigprocmask(SIG_BLOCK, &probes.awaited, &probes.old_mask);
+}
 
-    const char *folder = getenv("TMPDIR");
-    snprintf(probes.cache, sizeof probes.cache, "%s/gpustamp-doctor-XXXXXX",
-             folder && *folder ? folder : P_tmpdir);
-    if (!mkdtemp(probes.cache))
-        probes.cache[0] = '\0';
+bool gs_probes_begin(const char *temporary, uint64_t time_limit_s)
+{
+    block_signals();
+    probes.time_limit_s = time_limit_s;
+    snprintf(probes.folder, sizeof probes.folder, "%s/gpustamp-doctor-XXXXXX", temporary);
+    if (!mkdtemp(probes.folder))
+        return false;
+    snprintf(probes.trace, sizeof probes.trace, "%s/trial.gpustamp", probes.folder);
+    return true;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -59,8 +64,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void gs_probes_end(void)
 {
-    if (*probes.cache)
-        nftw(probes.cache, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    nftw(probes.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_SETMASK, &probes.old_mask, NULL);
 }
 
@@ -73,7 +77,7 @@ void gs_probe_fail(const char *format, ...)
     _exit(EXIT_FAILURE);
 }
 
-static void prepare_child(int output, int trace)
+static void prepare_child(int output)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -81,13 +85,9 @@ static void prepare_child(int output, int trace)
     sigprocmask(SIG_SETMASK, &probes.old_mask, NULL);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", trace);
-    setenv(GS_LAUNCHER_TRACE_VARIABLE, path, 1);
-    if (*probes.cache) {
-        setenv("XDG_CACHE_HOME", probes.cache, 1);
-        setenv("CUDA_CACHE_PATH", probes.cache, 1);
-    }
+    setenv(GS_LAUNCHER_TRACE_VARIABLE, probes.trace, 1);
+    setenv("XDG_CACHE_HOME", probes.folder, 1);
+    setenv("CUDA_CACHE_PATH", probes.folder, 1);
 }
 
 /* Leaves the child unreaped, so that its group's number is not reused. Counting ticks, unlike reading a
@@ -166,11 +166,12 @@ static void count_dispatch(struct gs_sink *sink, enum gs_type type, const void *
 
 bool gs_probe_run(struct gs_probe *probe, void (*job)(const void *context), const void *context)
 {
-    int output = memfd_create("output", MFD_CLOEXEC), trace = memfd_create("trace", MFD_CLOEXEC);
+    int output = memfd_create("output", MFD_CLOEXEC);
+    int trace = open(probes.trace, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     gs_probing = mmap(NULL, sizeof *probe, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t child = output < 0 || trace < 0 || gs_probing == MAP_FAILED ? -1 : fork();
     if (child == 0) {
-        prepare_child(output, trace);
+        prepare_child(output);
         snprintf(gs_probing->step, sizeof gs_probing->step, "while loading");
         job(context);
         snprintf(gs_probing->step, sizeof gs_probing->step, "at exit");

@@ -31,8 +31,9 @@ struct gs_probe {
     char unmeasured[GS_PROBE_TEXT_BYTES];
 };
 
-/* Between these two, drivers keep their caches in a private folder, which an interrupt removes too. */
-void gs_probes_begin(uint64_t time_limit_s);
+/* Between these two, traces and drivers' caches go to a private folder in `temporary`, which an interrupt
+ * removes too. False, with errno set, if it cannot be made. */
+bool gs_probes_begin(const char *temporary, uint64_t time_limit_s);
 void gs_probes_end(void);
 
 /* True if there was no failure. */

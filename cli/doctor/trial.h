@@ -15,7 +15,8 @@
 
 struct gs_trial_api {
     const char *name, *loader, *loader_package, *driver_packages;
-    void (*list)(void); /* calls gs_trial_add_device for each */
+    const char *driver_variables[5]; /* that choose among drivers; then NULL */
+    void (*list)(void);              /* calls gs_trial_add_device for each */
     void (*dispatch)(size_t device, uint32_t results[GS_TRIAL_ITEMS]);
 };
 

@@ -80,6 +80,7 @@ const struct gs_trial_api gs_trial_opencl = {
     .loader_package = "ocl-icd-libopencl1",
     .driver_packages =
         "intel-opencl-icd (Intel), mesa-opencl-icd (AMD), nvidia-opencl-icd or pocl-opencl-icd (CPU)",
+    .driver_variables = {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"},
     .list = list,
     .dispatch = dispatch,
 };

@@ -247,6 +247,8 @@ const struct gs_trial_api gs_trial_vulkan = {
     .loader = "libvulkan.so.1",
     .loader_package = "libvulkan1",
     .driver_packages = "mesa-vulkan-drivers (AMD, Intel, CPU) or nvidia-vulkan-icd",
+    .driver_variables = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
+                         "VK_LOADER_DRIVERS_DISABLE"},
     .list = list,
     .dispatch = dispatch,
 };
