@@ -138,14 +138,14 @@ static bool explain_privileges(const char *program, const char *path)
     return trait != NULL;
 }
 
-static bool explain_links(const char *program, const struct gs_buffer *links)
+static bool explain_links(const char *program, const char *verb, const struct gs_buffer *links)
 {
     for (const struct clue *clue = libraries; clue < libraries + GS_COUNT(libraries); clue++) {
         if (clue->variable && matches(clue->heeded, getenv(clue->variable)))
             continue;
         GS_EACH (link, links, const struct gs_link) {
             if (matches(clue->names, link->library)) {
-                gs_say("%s links %s%s%s: %s", program, link->library, *link->through ? " through " : "",
+                gs_say("%s %s %s%s%s: %s", program, verb, link->library, *link->through ? " through " : "",
                        link->through, clue->advice);
                 return true;
             }
@@ -164,7 +164,10 @@ static bool explain_file(const char *program, const char *path)
     else if (linkage.is_static)
         gs_say("%s is linked statically, so it has no loader to bring the profiler in; link it dynamically",
                program);
-    bool explained = linkage.other_word_size || linkage.is_static || explain_links(program, &linkage.links);
+    bool explained = linkage.other_word_size || linkage.is_static ||
+                     explain_links(program, "links", &linkage.links) ||
+                     explain_links(program, "may load", &linkage.mentions);
+    gs_buffer_free(&linkage.mentions);
     gs_buffer_free(&linkage.links);
     return explained;
 }

@@ -57,7 +57,7 @@ const struct gs_verb gs_verb_doctor = {
     .details =
         "Checks the installation, settings, loaders and drivers, profiles a tiny dispatch on each Vulkan\n"
         "and OpenCL device, and says how to mend what it finds. Exits 1 if there is a problem.\n",
-    .examples = "  gpustamp doctor\n"
+    .examples = "  gpustamp doctor && gpustamp run ./app\n"
                 "  gpustamp doctor --time-limit 10\n",
     .options = {[TIME_LIMIT] = {"time-limit", 0, "SECONDS",
                                 "How long each trial may take. Default: " DEFAULT_TIME_LIMIT "."}},

@@ -6,6 +6,7 @@
 #include "core/elf_file.h"
 
 #define SEARCH_PATH_BYTES 65536
+#define MENTION_SEARCH_BYTES ((size_t)1 << 30)
 #define LINKER_CACHE "/etc/ld.so.cache"
 
 /* Texts point into the file. */
@@ -198,6 +199,20 @@ static void add_indirect_links(struct gs_buffer *links, const struct dynamic *dy
     gs_file_unmap(&cache);
 }
 
+static void add_mentions(struct gs_buffer *mentions, const struct gs_mapped_file *file)
+{
+    const char *end = file->bytes + GS_MIN(file->size, MENTION_SEARCH_BYTES);
+    for (const char *at = file->bytes; GS_ITEM_COUNT(mentions, struct gs_link) < GS_NEEDED_LIMIT &&
+                                       (at = memmem(at, (size_t)(end - at), "lib", strlen("lib")));
+         at++) {
+        struct gs_link link = {0};
+        size_t room = GS_MIN((size_t)(end - at), NAME_MAX), length = strnlen(at, room);
+        memcpy(link.library, at, length);
+        if (length < room && strstr(link.library, ".so") && !strpbrk(link.library, "/ "))
+            gs_buffer_append(mentions, &link, sizeof link);
+    }
+}
+
 struct gs_linkage gs_linkage_read(const char *path)
 {
     struct gs_mapped_file file = gs_file_map(path);
@@ -207,6 +222,8 @@ struct gs_linkage gs_linkage_read(const char *path)
                                  .is_static = dynamic.is_static};
     add_links(&linkage.links, &dynamic, "");
     add_indirect_links(&linkage.links, &dynamic, path);
+    if (gs_elf_header(&file))
+        add_mentions(&linkage.mentions, &file);
     gs_file_unmap(&file);
     return linkage;
 }

@@ -17,7 +17,9 @@ struct gs_link {
 
 struct gs_linkage {
     bool other_word_size, is_static;
-    struct gs_buffer links; /* of struct gs_link, the direct ones first; the caller frees it */
+    /* Of struct gs_link. The caller frees both. */
+    struct gs_buffer links;    /* the direct ones first */
+    struct gs_buffer mentions; /* library names anywhere in the file, which the program may open as it runs */
 };
 
 /* `path` is absolute. A script, or a file that is unreadable or malformed, has nothing to tell. */

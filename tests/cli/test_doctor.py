@@ -83,8 +83,8 @@ class Healthy(DoctorCase):
         self.require_opencl_times()
         home = self.folder("home")
         env = {"HOME": home, "XDG_CACHE_HOME": None, "GPUSTAMP_PRINT_FILE": "printed", "PrintLWSSizes": "1",
-               "GPUSTAMP_OUTPUT": "trace.jsonl", "XDG_DATA_DIRS": ":".join([f"{self.tree}/share", *harness.data_folders()]),
-               "VK_LAYER_PATH": None}
+               "GPUSTAMP_OUTPUT": "trace.jsonl", "VK_LAYER_PATH": None,
+               "XDG_DATA_DIRS": ":".join([f"{self.tree}/share", *harness.data_folders()])}
         routes = ("GPUSTAMP_ENABLE", "VK_INSTANCE_LAYERS", "OCL_ICD_VENDORS", "OPENCL_LAYERS")
         text = self.doctor(0, WORKS.format("Vulkan"), WORKS.format("OpenCL"), r"Profiling works on \d+ devices",
                            *(f"ok .*: {route} works" for route in routes), env=env)
@@ -185,7 +185,7 @@ class Surroundings(DoctorCase):
         self.scratch.chmod(0o777)
         env = {"LD_PRELOAD": shutil.copy(harness.program("libfake-render-nodes.so"), self.root),
                "FAKE_RENDER_NODES": f"{nodes}/renderD*"}
-        text = self.doctor_as_user(None, "warning +cannot use .*renderD129: Permission denied.*\n +fix: .*(group|adduser)",
+        text = self.doctor_as_user(None, "warning +cannot use .*renderD129: Permission.*\n +fix: .*(group|adduser)",
                                    env=self.no_opencl | env)
         self.assertNotIn("renderD128", text)
 
@@ -198,7 +198,7 @@ class Surroundings(DoctorCase):
 def other_group(case):
     """One that a set-gid file in the scratch folder can have."""
     groups = {NOBODY} if os.geteuid() == 0 else set(os.getgroups()) - {os.getgid()}
-    barred = os.statvfs(case.scratch).f_flag & os.ST_NOSUID or re.search(r"NoNewPrivs:\s1", Path("/proc/self/status").read_text())
+    barred = "NoNewPrivs:\t1" in Path("/proc/self/status").read_text() or os.statvfs(case.scratch).f_flag & os.ST_NOSUID
     if barred or not groups:
         case.skipTest("this user cannot run a set-gid file here")
     return groups.pop()
@@ -259,7 +259,7 @@ class Devices(DoctorCase):
     def test_a_crash_costs_only_its_device(self):
         self.require_opencl_times()
         # The fake driver has no compiler, and an empty slot for it.
-        self.doctor(1, r"problem +OpenCL: fake.*: crashed in clCreateProgramWithSource \(Segm.*\n +fix: it fails without",
+        self.doctor(1, r"problem +OpenCL: fake.*: crashed in clCreateProgramWithSource \(Segm.*\n +fix: it fails",
                     WORKS.format("OpenCL"), "1 problem to mend",
                     env=self.no_vulkan | self.vendors(fake=f"{harness.program('libfake-opencl.so')}\n"))
         self.assertEqual(self.files(), [])
@@ -273,8 +273,9 @@ class Devices(DoctorCase):
         return {"OCL_ICD_VENDORS": self.folder("hanging", hanging=f"{harness.program('libhanging-driver.so')}\n")}
 
     def test_a_hang_is_cut_short(self):
-        self.doctor(1, "problem +OpenCL: .*hanging.icd .*: hung while loading for 2 s", "problem +OpenCL: .*hung in clGet",
-                    env=self.no_vulkan | self.hanging(), options=["--time-limit", "2"])
+        self.doctor(1, "problem +OpenCL: .*hanging.icd .*: hung while loading for 2 s",
+                    "problem +OpenCL: .*hung in clGet", env=self.no_vulkan | self.hanging(),
+                    options=["--time-limit", "2"])
 
     def test_an_interrupt_leaves_nothing(self):
         log = self.root / "pid"

@@ -55,7 +55,8 @@ class NothingCaptured(cli_support.TestCase):
         self.assertIn("ended by a signal (Killed)", self.reasons("sh", "-c", "kill -9 $$", status=-9))
 
     def test_other_apis(self):
-        for library, advice in (("libsycl.so.8", "ONEAPI_DEVICE_SELECTOR='opencl:*'"), ("libze_loader.so.1", "Level Zero"),
+        for library, advice in (("libsycl.so.8", "ONEAPI_DEVICE_SELECTOR='opencl:*'"),
+                                ("libze_loader.so.1", "Level Zero"),
                                 ("libcudart.so.12", "CUDA is not"), ("libamdhip64.so.6", "HIP is not"),
                                 ("libGL.so.1", "zink"), ("libOpenCL.so.1", DOCTOR)):
             with self.subTest(library):
@@ -72,6 +73,9 @@ class NothingCaptured(cli_support.TestCase):
 
     def test_a_dependency_from_the_system(self):
         self.assertRegex(self.reasons("ffmpeg", "-version"), r"ffmpeg links lib\S+ through libav")
+
+    def test_a_library_that_is_opened_at_run_time(self):
+        self.assertRegex(self.reasons("glmark2", "--help"), r"glmark2 may load libGL\.so.*zink")
 
     def test_names_stay_text(self):
         self.assertIn(r"through lib\x1bc.so", self.reasons(self.linking("lib\x1bc.so", "libcuda.so.1")))
