@@ -1,9 +1,13 @@
 #include "layer/layer_settings.h"
 
+#include <stdlib.h>
+
 #include "core/session.h"
 #include "layer/chain.h"
 
-static const struct gs_place place = {GS_FROM_PROGRAM, "VK_EXT_layer_settings", 0};
+#define EXTENSION "VK_EXT_layer_settings"
+
+static const struct gs_place place = {GS_FROM_PROGRAM, EXTENSION, 0};
 
 /* These return false for a value that no setting could take. A negative number would read as a range. */
 static bool write_signed(struct gs_buffer *out, int64_t value)
@@ -110,4 +114,27 @@ void layer_settings_apply(const void *chain)
     const VkLayerSettingsCreateInfoEXT *first = find_settings(chain);
     if (first)
         gs_settings_amend(offer_all, first);
+}
+
+VkResult gpustamp_list_instance_extensions(const VkEnumerateInstanceExtensionPropertiesChain *chain,
+                                           const char *layer, uint32_t *count,
+                                           VkExtensionProperties *extensions)
+{
+    if (layer && *layer)
+        return chain->pfnNextLayer(chain->pNextLink, layer, count, extensions);
+    uint32_t total = 0, kept = 0, room = extensions ? *count : UINT32_MAX;
+    VkResult result = chain->pfnNextLayer(chain->pNextLink, layer, &total, NULL);
+    if (result < 0)
+        return result;
+    VkExtensionProperties *all = calloc(GS_MAX(total, 1), sizeof *all);
+    result = all ? chain->pfnNextLayer(chain->pNextLink, layer, &total, all) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    for (uint32_t i = 0; result >= 0 && i < total; i++) {
+        if (strcmp(all[i].extensionName, EXTENSION) != 0)
+            all[kept++] = all[i];
+    }
+    *count = GS_MIN(kept, room);
+    if (extensions && *count)
+        memcpy(extensions, all, *count * sizeof *all);
+    free(all);
+    return kept > room ? VK_INCOMPLETE : result;
 }

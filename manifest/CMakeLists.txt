@@ -5,6 +5,7 @@ target_link_libraries(list-settings PRIVATE gs_core)
 # names the layer would load twice.
 set(switches_explicit "")
 set(switches_implicit [[,
+        "pre_instance_functions": {"vkEnumerateInstanceExtensionProperties": "gpustamp_list_instance_extensions"},
         "enable_environment": {"GPUSTAMP_ENABLE": "1"},
         "disable_environment": {"GPUSTAMP_DISABLE": "1"}]])
 foreach(kind explicit implicit)

@@ -9,9 +9,9 @@ class Usage(cli_support.TestCase):
         commands = re.findall(r"^  (\w+)  ", overview, re.M)
         self.assertLessEqual({"run", "report", "export"}, set(commands))
         for command in commands:
-            self.assertIn(f"\n  gpustamp {command} ", overview)
+            self.assertRegex(overview, rf"\n  gpustamp {command}\s")
             self.assertRegex(self.gpustamp(command, "--help").stdout,
-                             f"(?s)^usage: gpustamp {command} .*examples:\n  gpustamp {command} ")
+                             f"(?s)^usage: gpustamp {command}\\s.*examples:\n  gpustamp {command}\\s")
 
     def test_version(self):
         self.assertRegex(self.gpustamp("--version").stdout, r"^gpustamp \d+\.\d+\.\d+\n$")

@@ -3,9 +3,11 @@
  *   TYPE NAME COUNT VALUE...  adds a setting; NAME may start with another layer's name and a dot
  *   split                     puts later settings in a second struct
  *   enable                    enables the extension, which a layer must then offer
+ *   list LAYER ROOM           prints the instance extensions of a layer, or with "" those for all
  *   instance                  makes an instance with the settings so far, and forgets them
  *   work                      does the same, and submits a fill and an update three times */
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,11 +107,26 @@ static void make_instance(bool works)
         vkDestroyInstance(vk.instance, NULL);
 }
 
+static char **list_extensions(char **words)
+{
+    VkExtensionProperties extensions[4 * LIMIT];
+    const char *layer = *words[1] ? words[1] : NULL;
+    uint32_t total = 0, count = (uint32_t)strtoul(words[2], NULL, 10);
+    SAMPLE_CHECK(vkEnumerateInstanceExtensionProperties(layer, &total, NULL));
+    VkResult result = vkEnumerateInstanceExtensionProperties(layer, &count, extensions);
+    printf("%u of %u, result %d\n", count, total, result);
+    for (uint32_t i = 0; i < count; i++)
+        puts(extensions[i].extensionName);
+    return words + 2;
+}
+
 int main(int argc, char **argv)
 {
     for (char **word = argv + 1; word < argv + argc; word++) {
         if (strcmp(*word, "split") == 0)
             given.split = given.count;
+        else if (strcmp(*word, "list") == 0)
+            word = list_extensions(word);
         else if (strcmp(*word, "enable") == 0)
             given.extensions[0] = "VK_EXT_layer_settings";
         else if (strcmp(*word, "instance") == 0 || strcmp(*word, "work") == 0)

@@ -32,6 +32,14 @@ class LayerSettings(harness.TestCase):
                 self.assertEqual([(command["kind"], command["submit"]) for command in run.commands()], [("fill", 1)])
                 self.assertEqual(messages(run), [])
 
+    def test_only_a_program_that_asks_the_layer_sees_the_extension(self):
+        steps = ["list", "", 100, "list", "", 2, "list", "", 0]
+        bare = self.run_steps(*steps, route=Route.BARE).stdout
+        for route in Route.VULKAN_BY_NAME, Route.VULKAN_IMPLICIT, Route.LAUNCHER:
+            with self.subTest(route):
+                listed = self.run_steps(*steps, "list", harness.LAYER, 5, route=route).stdout
+                self.assertEqual(listed, bare + "1 of 1, result 0\nVK_EXT_layer_settings\n")
+
     def test_every_type_of_value(self):
         for steps, expected in [
                 (give("i32", "frames", 0) + give("i64", "submits", 2), "frames=0 submits=2"),
