@@ -151,6 +151,13 @@ static const struct gs_text *largest_callee(const struct parser *parser, uint32_
     return intern(name_of(parser, best));
 }
 
+static bool has_groups(uint32_t model)
+{
+    return model == SpvExecutionModelGLCompute || model == SpvExecutionModelTaskEXT ||
+           model == SpvExecutionModelMeshEXT || model == SpvExecutionModelTaskNV ||
+           model == SpvExecutionModelMeshNV;
+}
+
 static void add_entry_point(struct parser *parser, uint32_t at)
 {
     struct spirv_entry_point entry = {
@@ -159,8 +166,8 @@ static void add_entry_point(struct parser *parser, uint32_t at)
         .name = intern(string_operand(parser, at, 3)),
         .helper = largest_callee(parser, operand(parser, at, 2)),
     };
-    /* The built-in, where there is one, overrides any execution mode. */
-    uint32_t composite = facts(parser, parser->group_size)->definition;
+    /* The built-in, where there is one, overrides any execution mode. It is the whole module's. */
+    uint32_t composite = has_groups(entry.model) ? facts(parser, parser->group_size)->definition : 0;
     for (uint32_t axis = 0; axis < 3; axis++)
         entry.group_size[axis] = size_from(parser, operand(parser, composite, 3 + axis));
     gs_buffer_append(&parser->spirv->entry_points, &entry, sizeof entry);

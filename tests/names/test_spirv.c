@@ -1,3 +1,4 @@
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 
 #include "layer/spirv.h"
@@ -49,10 +50,25 @@ TEST(cut_and_damaged_modules_are_read_within_their_bounds)
         read_damaged(GS_COUNT(tally_comp), 1 + round % 16);
 }
 
+TEST(a_vertex_shader_does_not_take_its_modules_group_size)
+{
+    uint32_t words[GS_COUNT(tally_comp)];
+    memcpy(words, tally_comp, sizeof words);
+    size_t at = 5;
+    while ((words[at] & SpvOpCodeMask) != SpvOpEntryPoint)
+        at += words[at] >> SpvWordCountShift;
+    words[at + 1] = SpvExecutionModelVertex;
+    struct spirv spirv;
+    spirv_read(&spirv, words, GS_COUNT(words));
+    assert_int_equal(GS_ITEMS(&spirv.entry_points, struct spirv_entry_point)->group_size[1].value, 0);
+    spirv_free(&spirv);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_module_tells_its_file_helper_sizes_and_constants),
+        cmocka_unit_test(a_vertex_shader_does_not_take_its_modules_group_size),
         cmocka_unit_test(cut_and_damaged_modules_are_read_within_their_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
