@@ -54,7 +54,8 @@ void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_c
     entry->tid = tid;
     memcpy(entry->size, work->size, sizeof entry->size);
     memcpy(entry->group_size, work->group_size, sizeof entry->group_size);
-    bool checks_backlog = entry->submit % BACKLOG_CHECK_EVERY == 0;
+    /* Not by `submit`, whose multiples may all fall on commands that are left out. */
+    bool checks_backlog = enqueue->queue->pending.appended % BACKLOG_CHECK_EVERY == 0;
     gs_cl_pending_commit(&enqueue->queue->pending);
     if (checks_backlog)
         gs_cl_queue_relieve(enqueue->queue);
@@ -69,12 +70,13 @@ void gs_cl_host_call(const struct gs_text *call, uint64_t start_ns)
 cl_int gs_cl_enqueue_end(const struct gs_cl_enqueue *enqueue, const struct gs_cl_call *call, cl_int status,
                          uint64_t bytes, cl_bool blocking)
 {
-    if (!gs_cl_enqueue_counts(enqueue, status))
-        return status;
-    gs_cl_enqueue_record(enqueue, call, &(struct gs_cl_work){.size = {bytes}});
-    if (blocking) {
+    if (gs_cl_enqueue_counts(enqueue, status))
+        gs_cl_enqueue_record(enqueue, call, &(struct gs_cl_work){.size = {bytes}});
+    /* A transfer that is left out still waits for the commands that are not. */
+    struct gs_cl_queue *queue = enqueue->queue ? enqueue->queue : enqueue->left_out_of;
+    if (blocking && queue && status == CL_SUCCESS) {
         gs_cl_host_call(&call->name, enqueue->submit_ns);
-        gs_cl_queue_collect(enqueue->queue);
+        gs_cl_queue_collect(queue);
         gs_session_catch_up();
     }
     return status;

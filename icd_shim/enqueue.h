@@ -14,6 +14,7 @@ struct gs_cl_enqueue {
     struct gs_cl_queue *queue; /* null when the call is only forwarded */
     cl_event own_event;
     uint64_t submit_ns;
+    struct gs_cl_queue *left_out_of; /* the queue, where the settings do not choose the command */
 };
 
 /* The command, as the entry has it. */
@@ -34,13 +35,13 @@ static inline void gs_cl_enqueue_begin(struct gs_cl_enqueue *enqueue, const stru
     struct gs_cl_queue *queue = gs_cl_queue_find(handle);
     if (!queue)
         queue = gs_cl_queue_adopt(handle);
-    if (!queue || !gs_source_live(&queue->device->source) ||
-        (queue->device->chooses && !gs_cl_enqueue_admit(queue, call, handle, kernel))) {
+    if (!queue || !gs_source_live(&queue->device->source))
         *enqueue = (struct gs_cl_enqueue){.next = gs_cl_next(handle), .event = event};
-        return;
-    }
-    *enqueue = (struct gs_cl_enqueue){queue->device->next, event ? event : &enqueue->own_event, queue, NULL,
-                                      gs_now_ns()};
+    else if (queue->device->chooses && !gs_cl_enqueue_admit(queue, call, handle, kernel))
+        *enqueue = (struct gs_cl_enqueue){queue->device->next, event, NULL, NULL, gs_now_ns(), queue};
+    else
+        *enqueue = (struct gs_cl_enqueue){
+            queue->device->next, event ? event : &enqueue->own_event, queue, NULL, gs_now_ns(), NULL};
 }
 
 /* Only then are the call's arguments known to be valid. */
