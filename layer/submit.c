@@ -13,7 +13,35 @@ struct submission {
     struct execution_list executions;
     uint64_t records, dropped, lost;
     struct scratch scratch;
+    /* With `granularity=submit` its buffers make one record, so they are kept or left out together. */
+    bool whole, silent, full;
 };
+
+static bool is_full(const struct submission *submission, uint64_t weight)
+{
+    uint64_t pending = submission->queue->pending_records + submission->records;
+    return pending && pending + weight > gs_settings()->buffer_limit;
+}
+
+/* The record has the frame in which the submission ends. */
+static void judge_whole(struct submission *submission, const struct style *style, const void *batches,
+                        uint32_t count)
+{
+    const struct queue *queue = submission->queue;
+    uint64_t frame = queue->family->device->frame + gs_frames_advance(0);
+    for (uint32_t i = 0; i < count; i++) {
+        const void *batch = (const char *)batches + i * style->batch_size;
+        for (uint32_t position = 0; position < style->count(batch); position++) {
+            const struct recording *recording =
+                command_buffer_find(style->handle_at(batch, position))->recording;
+            frame += recording ? recording->frame_starts : 0;
+        }
+    }
+    submission->whole = true;
+    submission->silent =
+        gs_selection.windowed && !gs_window_admits(queue->submits, frame, frame, submission->submit_ns);
+    submission->full = is_full(submission, 1);
+}
 
 /* Returns the execution if its times are wanted. */
 static struct execution *add_execution(struct submission *submission, struct recording *recording)
@@ -23,16 +51,18 @@ static struct execution *add_execution(struct submission *submission, struct rec
     if (!gs_source_live(&device->source))
         return NULL;
     uint64_t frame = device->frame + gs_frames_advance(recording->frame_starts);
-    bool silent =
-        gs_selection.windowed &&
-        !gs_window_admits(queue->submits, frame, frame + recording->frame_starts, submission->submit_ns);
+    bool silent = submission->whole
+                      ? submission->silent
+                      : gs_selection.windowed &&
+                            !gs_window_admits(queue->submits, frame, frame + recording->frame_starts,
+                                              submission->submit_ns);
     uint64_t records = silent ? 0 : recording->records;
     submission->lost += silent ? 0 : recording->lost;
     /* A buffer of labels alone still takes room. */
     uint64_t weight = GS_MAX(recording->records, 1);
-    uint64_t pending = queue->pending_records + submission->records;
-    if (pending && pending + weight > gs_settings()->buffer_limit) {
-        submission->dropped += records;
+    if (submission->whole ? submission->full : is_full(submission, weight)) {
+        submission->dropped =
+            submission->whole ? submission->dropped || records : submission->dropped + records;
         return NULL;
     }
     const struct gs_buffer *labels = &queue->labels.joined;
@@ -210,6 +240,8 @@ VkResult submit_batches(const struct style *style, VkQueue handle, uint32_t coun
     gs_buffer_clear(&queue->insertions);
     gs_buffer_clear(&queue->reset_recordings);
     gs_buffer_clear(&queue->dirty_recordings);
+    if (device->chooses && gs_settings()->granularity == GS_BY_SUBMIT && gs_source_live(&device->source))
+        judge_whole(&submission, style, batches, count);
     for (uint32_t i = 0; i < count; i++)
         plan_batch(&submission, style, (const char *)batches + i * style->batch_size, i);
     const void *rewritten = rewrite_batches(&submission, style, batches, count);
