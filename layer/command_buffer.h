@@ -16,6 +16,7 @@ struct pass_state {
     bool had_timed, had_untimed; /* the recording's flags from before the pass */
     size_t entry;                /* the container's index plus one; 0 outside a pass */
     uint32_t first_stamp;        /* the number that the first stamp inside has or will have */
+    uint32_t left_out;           /* the recording's count from before the pass's contents */
     const struct render_pass *render_pass;
     uint32_t subpass;
     uint64_t handle, framebuffer;

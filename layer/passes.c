@@ -116,6 +116,7 @@ static void open_pass(struct command_buffer *buffer, enum container container, b
     if (buffer->choice)
         buffer->choice->inside_pass = true;
     buffer->pass.first_stamp = recording->stamps;
+    buffer->pass.left_out = recording->left_out;
     stamps_separate(buffer);
 }
 
@@ -170,7 +171,17 @@ static void leave_pass(struct command_buffer *buffer)
         entry->end = last_stamp_inside(buffer);
 }
 
-/* Called after it. */
+/* Whether the totals take the pass in place of its contents. */
+static bool stands_in(const struct command_buffer *buffer)
+{
+    const struct recording *recording = buffer->recording;
+    if (buffer->choice && gs_settings()->granularity == GS_BY_PASS)
+        return true;
+    bool without_draws = buffer->choice && gs_rules_out(GS_KIND_DRAW, (struct gs_match){0});
+    return !recording->has_timed && (recording->has_untimed || without_draws);
+}
+
+/* Called after the driver has seen the end. */
 static void close_pass(struct command_buffer *buffer)
 {
     struct recording *recording = buffer->recording;
@@ -185,16 +196,21 @@ static void close_pass(struct command_buffer *buffer)
     buffer->untimed = recording->untimed;
     stamps_separate(buffer);
     if (entry) {
-        if (entry->start == NO_STAMP && recording->stamps > pass.first_stamp)
+        /* The secondaries' stamps cannot stand for the pass's own if they cover only some of its work. */
+        bool borrows = pass.stamps_banned && (pass.suspending || entry->start == NO_STAMP);
+        bool partial = borrows && recording->left_out != pass.left_out;
+        if (partial)
+            entry->start = NO_STAMP;
+        else if (entry->start == NO_STAMP && recording->stamps > pass.first_stamp)
             entry->start = pass.first_stamp;
         if (!pass.suspending && entry->start != NO_STAMP)
             entry->end = stamps_write_end(buffer);
-        enum reason reason =
-            pass.stamps_banned && recording->stamps == pass.first_stamp ? REASON_NO_PLACE : REASON_NO_MEMORY;
+        enum reason reason = partial || (pass.stamps_banned && recording->stamps == pass.first_stamp)
+                                 ? REASON_NO_PLACE
+                                 : REASON_NO_MEMORY;
         if (entry->start == NO_STAMP || entry->end == NO_STAMP)
             entry->reason = (recording->untimed ? recording->untimed : reason) & 15;
-        else if ((recording->has_untimed && !recording->has_timed) ||
-                 (buffer->choice && gs_settings()->granularity == GS_BY_PASS))
+        else if (stands_in(buffer))
             entry->flags |= GS_STANDS_IN;
     }
     recording->has_timed |= pass.had_timed || (entry && entry->flags & GS_STANDS_IN);

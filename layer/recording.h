@@ -88,18 +88,19 @@ struct recording {
 
     struct gs_buffer entries, spans, labels;
     uint32_t stamps, records;
-    uint32_t lost; /* commands that there was no memory to note */
+    uint32_t lost;     /* commands that there was no memory to note */
+    uint32_t left_out; /* commands that the settings gave no stamps */
     uint32_t frame_starts;
-    bool has_work; /* kept only when whole submissions are timed */
     enum reason untimed;
+    bool has_work; /* kept only when whole submissions are timed */
     bool simultaneous, secondary, adopted_stamps;
     bool has_passes, starts_resuming, ends_suspended;
     bool has_untimed, has_timed; /* commands, so far in the current render pass or, outside one, at all */
 
     struct range_list held;  /* its own queries */
-    bool span_open;          /* the last span ends where `held` is used up to, and can grow */
     size_t settled_spans;    /* already copied and reset by the buffer; in a secondary, reset if shared */
     struct gs_id_map reused; /* adopted shared spans, by their first query */
+    bool span_open;          /* the last span ends where `held` is used up to, and can grow */
     bool holds_shared;       /* some may not be settled */
 
     pthread_mutex_t lock;          /* for the rest, and for its executions' state */

@@ -93,6 +93,7 @@ static void leave_dirty(const struct recording *child)
 static void adopt(struct recording *recording, const struct recording *child)
 {
     recording->lost += child->lost;
+    recording->left_out += child->left_out;
     recording->has_timed |= child->has_timed;
     recording->has_untimed |= child->has_untimed;
     if (!gs_buffer_reserve(&recording->spans, child->spans.length)) {

@@ -65,6 +65,7 @@ static struct entry *add_record(struct command_buffer *buffer, enum entry_type t
         return NULL;
     }
     if (verdict != VERDICT_TIME) {
+        recording->left_out++;
         stamps_separate(buffer);
         struct entry *entry = verdict == VERDICT_NOTE ? recording_add(recording, type) : NULL;
         if (entry)

@@ -104,6 +104,10 @@ class Granularity(VulkanCase):
         self.assertEqual(self.kinds(run), [("dispatch", False), ("render_pass", True), ("render_pass", True)] * 2)
         self.assertEqual(self.stamps(*self.WORK, granularity="pass"), 6)
 
+    def test_passes_stand_in_for_draws_whose_kind_is_left_out(self):
+        self.assertEqual(self.kinds(self.profile(*self.WORK, kinds="render_pass")), [("render_pass", True)] * 4)
+        self.assertEqual(self.kinds(self.profile(*self.WORK, exclude="triangle,blur")), [("render_pass", False)] * 4)
+
     def test_one_record_a_submission(self):
         run = self.profile(*self.WORK, granularity="submit")
         self.assertEqual(self.kinds(run), [("batch", True)] * 2)
