@@ -23,6 +23,14 @@ struct resolver {
     struct gs_match name_match, labels_match;
     const struct entry *pushed;
     struct gs_text args;
+
+    /* With filters, a batch waits here for the first of its contents that is chosen. */
+    struct {
+        bool waits;
+        struct gs_command command;
+        struct gs_packet packet;
+        struct gs_buffer label_bytes;
+    } stand_in;
 };
 
 static const struct gs_text *missing_ticks_reason(const struct recording *recording, uint32_t stamp)
@@ -110,8 +118,7 @@ static void set_sizes(struct gs_command *command, const struct entry *entry)
     command->bytes = entry->flags & GS_HAS_BYTES ? entry->value : 0;
 }
 
-/* The final word, now that all labels and the frame are known. A stand-in is there for contents that were
- * chosen. */
+/* The final word, now that all labels and the frame are known. A stand-in goes by its contents. */
 static bool is_chosen(struct resolver *resolver, const struct entry *entry)
 {
     const struct gs_command *command = &resolver->command;
@@ -157,17 +164,40 @@ static bool describe(struct resolver *resolver, const struct entry *entry)
         join_labels(resolver);
     if (resolver->chooses && !is_chosen(resolver, entry))
         return false;
-    if (resolver->pushed)
+    /* Generated commands can push constants of their own. */
+    if (resolver->pushed && entry->type == ENTRY_COMMAND && timed_calls[entry->call].bind_point != BIND_NONE)
         set_args(resolver);
     return true;
 }
 
-static void pass_on(struct resolver *resolver, const struct gs_packet *packets, unsigned count)
+static void pass_on(struct queue *queue, const struct gs_command *command, const struct gs_packet *packets,
+                    unsigned count)
 {
-    if (resolver->command.unmeasured == reason_text(REASON_NO_MEMORY))
+    if (command->unmeasured == reason_text(REASON_NO_MEMORY))
         GS_SAY_ONCE("some commands are not timed: out of memory");
-    gs_emit_command(&resolver->command, resolver->queue->timed_index, packets, count);
-    resolver->queue->timed_index += count > 0;
+    gs_emit_command(command, queue->timed_index, packets, count);
+    queue->timed_index += count > 0;
+}
+
+static void hold_stand_in(struct resolver *resolver, const struct gs_packet *packets, unsigned count)
+{
+    const struct gs_text *labels = resolver->command.labels;
+    resolver->stand_in.waits = true;
+    resolver->stand_in.command = resolver->command;
+    resolver->stand_in.packet = count ? packets[0] : (struct gs_packet){0};
+    gs_buffer_clear(&resolver->stand_in.label_bytes);
+    if (labels)
+        gs_buffer_append(&resolver->stand_in.label_bytes, labels->bytes, labels->length);
+}
+
+static void release_stand_in(struct resolver *resolver)
+{
+    const struct gs_buffer *bytes = &resolver->stand_in.label_bytes;
+    struct gs_command command = resolver->stand_in.command;
+    struct gs_text labels = gs_text_view(bytes->length ? bytes->bytes : "", bytes->length);
+    command.labels = labels.length ? &labels : NULL;
+    resolver->stand_in.waits = false;
+    pass_on(resolver->queue, &command, &resolver->stand_in.packet, !command.unmeasured);
 }
 
 static void emit(struct resolver *resolver, const struct entry *entry)
@@ -178,7 +208,13 @@ static void emit(struct resolver *resolver, const struct entry *entry)
     unsigned count = make_packets(resolver, entry, packets);
     if (count)
         gs_command_set_times(&resolver->command, &resolver->placement, packets, count);
-    pass_on(resolver, packets, count);
+    if (gs_selection.filters && entry->kind == GS_KIND_BATCH) {
+        hold_stand_in(resolver, packets, count);
+        return;
+    }
+    if (resolver->stand_in.waits)
+        release_stand_in(resolver);
+    pass_on(resolver->queue, &resolver->command, packets, count);
 }
 
 static const struct entry whole_buffer = {.type = ENTRY_CONTAINER,
@@ -227,7 +263,7 @@ static void emit_submit(struct resolver *resolver)
         command->duration_ns = gs_ticks_to_ns(
             (whole.packet.context_end - whole.packet.context_start) & clock->mask, clock->period_ns);
     }
-    pass_on(resolver, &whole.packet, !whole.unmeasured);
+    pass_on(resolver->queue, command, &whole.packet, !whole.unmeasured);
 }
 
 static void apply(struct resolver *resolver, const struct entry *entry)
@@ -249,6 +285,9 @@ static void apply(struct resolver *resolver, const struct entry *entry)
     case ENTRY_COMMAND_BUFFER:
         resolver->command.command_buffer = entry->value;
         resolver->pushed = NULL;
+        /* A secondary's contents end on the return to the buffer that ran it. */
+        if (!resolver->execution->bracketed && entry->value == resolver->stand_in.command.command_buffer)
+            resolver->stand_in.waits = false;
         break;
     case ENTRY_PASS:
         resolver->command.render_pass = entry->value;
@@ -299,6 +338,7 @@ void emit_execution(struct queue *queue, const struct execution *execution, cons
             emit(&resolver, &whole_buffer);
         bracket_due = false;
     }
+    gs_buffer_free(&resolver.stand_in.label_bytes);
     if (resolver.by_submit)
         add_to_submit(&resolver);
     if (resolver.by_submit && execution->ends_submit)
