@@ -1,4 +1,5 @@
 """The measuring and printing settings in OpenCL."""
+import harness
 from opencl.opencl_case import OpenCLCase
 from shared_cases import SharedCases, variables
 
@@ -13,6 +14,9 @@ class OpenCL(SharedCases, OpenCLCase):
         self.assertIn(str(launches), run.stdout.splitlines())
         return run
 
+    def cloned(self, **settings):
+        return self.run_program([harness.program("capture-opencl")], self.route, env=variables(settings), api="opencl")
+
     def test_kinds(self):
         self.assertEqual(self.steps("first second", kinds="copy, fill").count("submit"), {2: 1})
         self.assertEqual(self.steps("first second", kinds="dispatch").count("kind"), {"dispatch": 2})
@@ -20,6 +24,16 @@ class OpenCL(SharedCases, OpenCLCase):
     def test_a_command_that_is_left_out_keeps_the_programs_own_timing(self):
         run = self.scenario("own_timing", env=variables({"exclude": "first"}))
         self.assertEqual((len(run.stdout.splitlines()), run.commands()), (101, []))
+
+    def test_a_blocking_transfer_that_is_left_out_is_still_a_host_call(self):
+        run = self.cloned(kinds="dispatch")
+        self.assertEqual(run.count("kind"), {"dispatch": 2})
+        self.assertIn("clEnqueueReadBuffer", [record["call"] for record in run.records if record["type"] == "host"])
+
+    def test_a_clone_starts_with_its_kernels_arguments(self):
+        run = self.cloned(args=1)
+        self.assertEqual(run.stdout, "15\n")
+        self.assertEqual([record["args"] for record in run.commands("dispatch")], ["keep=0,more=5", "keep=2,more=5"])
 
     def test_scalar_arguments(self):
         self.assertEqual(self.scenario("arguments", "").count("args"), {None: 3})
