@@ -11,7 +11,7 @@ packages_for() {
     echo libcmocka-dev
     [ "$1" != bench ] || return 0
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
-        g++ clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
+        g++ man-db clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
     [ "$1" != test ] || return 0
     echo chromium-common libclc-15 libclang-cpp15 libllvmspirvlib15
 }
