@@ -134,15 +134,19 @@ static bool enable_opencl(const char *prefix)
            (!loader_is_old() || stand_in_for_drivers(library));
 }
 
+const char *gs_own_prefix(char storage[PATH_MAX])
+{
+    if (realpath("/proc/self/exe", storage))
+        return dirname(dirname(storage));
+    gs_say("cannot find gpustamp's own executable: %s", strerror(errno));
+    return NULL;
+}
+
 bool gs_environment_enter(void)
 {
-    char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable)) {
-        gs_say("cannot find gpustamp's own executable: %s", strerror(errno));
-        return false;
-    }
-    const char *prefix = dirname(dirname(executable));
-    if (!is_installed(prefix, LIBRARY))
+    char storage[PATH_MAX];
+    const char *prefix = gs_own_prefix(storage);
+    if (!prefix || !is_installed(prefix, LIBRARY))
         return false;
     if (!is_installed(prefix, MANIFEST))
         gs_say("Vulkan work will not be profiled");

@@ -8,6 +8,7 @@
 #include "cli/capture.h"
 #include "cli/child.h"
 #include "cli/configure.h"
+#include "cli/doctor/linkage.h"
 #include "cli/environment.h"
 #include "cli/input.h"
 #include "cli/nothing_captured.h"
@@ -25,23 +26,11 @@ enum {
 
 static struct gs_configuration configuration;
 
-static bool is_found_in_path(const char *file, const char *program)
-{
-    const char *folders = strchr(program, '/') ? NULL : getenv("PATH");
-    for (const char *at = folders; at && *at; at += *at == ':') {
-        char candidate[PATH_MAX];
-        int length = (int)strcspn(at, ":");
-        snprintf(candidate, sizeof candidate, "%.*s/%s", length, at, program);
-        if (gs_same_file(file, candidate))
-            return true;
-        at += length;
-    }
-    return false;
-}
-
 static bool spares_inputs(const char *destination, char *const *command)
 {
-    bool is_input = is_found_in_path(destination, command[0]) || gs_same_file(destination, "/dev/stdin");
+    char program[PATH_MAX];
+    bool is_input = (gs_find_program(command[0], program) && gs_same_file(destination, program)) ||
+                    gs_same_file(destination, "/dev/stdin");
     for (; *command; command++)
         is_input |= gs_same_file(destination, *command);
     if (is_input)

@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,10 +11,10 @@
 
 #include "core/buffer.h"
 #include "core/io.h"
+#include "core/vendors_folder.h"
 #include "icd_shim/copies.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define DEFAULT_FOLDER "/etc/OpenCL/vendors"
 #define BLANKS " \t\r\n"
 
 static bool is_icd_file(const char *name)
@@ -94,21 +93,12 @@ static void open_folder(DIR *folder, struct walk *walk)
     closedir(folder);
 }
 
-/* A loader in a prefix, as in a conda environment, was built to look in that prefix. */
 static int open_default_folder(const void *loader)
 {
-    const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
-    const char *chosen = secure_getenv("OPENCL_VENDOR_PATH");
-    if (chosen && *chosen)
-        return open(chosen, flags);
     Dl_info library;
-    char file[PATH_MAX], path[PATH_MAX + sizeof DEFAULT_FOLDER];
-    int folder = -1;
-    if (dladdr(loader, &library) && realpath(library.dli_fname, file)) {
-        snprintf(path, sizeof path, "%s" DEFAULT_FOLDER, dirname(dirname(file)));
-        folder = open(path, flags);
-    }
-    return folder >= 0 ? folder : open(DEFAULT_FOLDER, flags);
+    char storage[PATH_MAX];
+    return open(gs_vendors_folder(dladdr(loader, &library) ? library.dli_fname : NULL, storage),
+                O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* A bare file name means the default folder's file if there is one. */

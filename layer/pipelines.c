@@ -23,21 +23,32 @@ static void release_module(struct object *object)
     gs_buffer_free(&module->users);
 }
 
-static void end_build(struct device *device, const struct gs_text *call, const struct code *code,
-                      uint64_t start_ns)
+/* The driver's part of a call that makes pipelines or shader objects. */
+struct build {
+    struct device *device;
+    uint64_t start_ns, end_ns;
+    const struct code *code; /* of the last one made */
+};
+
+static struct build begin_build(VkDevice device)
 {
-    if (!gs_source_live(&device->source))
+    return (struct build){device_find(device), .start_ns = gs_now_ns()};
+}
+
+/* It is named after what it made only if that is one thing. The program has had no chance to name that yet,
+ * so it is the hash that ties the record to its commands. */
+static void report_build(const struct build *build, const struct gs_text *call, uint32_t count)
+{
+    const struct code *code = count == 1 ? build->code : NULL;
+    uint64_t elapsed_ns = build->end_ns - build->start_ns;
+    if (!gs_source_live(&build->device->source))
         return;
-    uint64_t end_ns = gs_now_ns();
     if (gs_settings()->print_program_binary_processing_time)
-        gs_print_build(call, code ? code_name(code).text : NULL, end_ns - start_ns);
-    if (end_ns - start_ns < GS_SLOW_CALL_NS)
-        return;
-    /* The program has had no chance to name the pipeline yet, so it is the hash that ties this to its
-     * commands. */
+        gs_print_build(call, code ? code_name(code).text : NULL, elapsed_ns);
     const struct gs_text *name = code ? code_name_at_hand(code) : NULL;
-    gs_post(GS_HOST, &(struct gs_host){gs_thread_id(), start_ns, end_ns, &gs_api_vulkan, call,
-                                       name ? name : call, code ? code->hash_text : NULL});
+    if (elapsed_ns >= GS_SLOW_CALL_NS)
+        gs_post(GS_HOST, &(struct gs_host){gs_thread_id(), build->start_ns, build->end_ns, &gs_api_vulkan,
+                                           call, name ? name : call, code ? code->hash_text : NULL});
 }
 
 VkResult hook_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *pCreateInfo,
@@ -137,21 +148,19 @@ static const struct code *follow_pipeline(struct device *device, VkPipeline hand
     return follow(device, OBJECTS_PIPELINE, (uint64_t)handle, &code);
 }
 
-/* Creation can fail for some pipelines and succeed for others; the failed ones have null handles. A host
- * record is named after the pipeline if the call made only one. */
+/* Creation can fail for some pipelines and succeed for others; the failed ones have null handles. */
 VkResult hook_CreateComputePipelines(VkDevice device, VkPipelineCache pipelineCache, uint32_t createInfoCount,
                                      const VkComputePipelineCreateInfo *pCreateInfos,
                                      const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
     static const struct gs_text call = GS_TEXT("vkCreateComputePipelines");
-    struct device *state = device_find(device);
-    uint64_t start_ns = gs_now_ns();
-    VkResult result = state->vk.CreateComputePipelines(device, pipelineCache, createInfoCount, pCreateInfos,
-                                                       pAllocator, pPipelines);
-    const struct code *code = NULL;
+    struct build build = begin_build(device);
+    VkResult result = build.device->vk.CreateComputePipelines(device, pipelineCache, createInfoCount,
+                                                              pCreateInfos, pAllocator, pPipelines);
+    build.end_ns = gs_now_ns();
     for (uint32_t i = 0; i < createInfoCount; i++)
-        code = follow_pipeline(state, pPipelines[i], &pCreateInfos[i].stage, 1, NULL);
-    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+        build.code = follow_pipeline(build.device, pPipelines[i], &pCreateInfos[i].stage, 1, NULL);
+    report_build(&build, &call, createInfoCount);
     return result;
 }
 
@@ -175,19 +184,18 @@ VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache pipelineC
                                       const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
     static const struct gs_text call = GS_TEXT("vkCreateGraphicsPipelines");
-    struct device *state = device_find(device);
-    uint64_t start_ns = gs_now_ns();
-    VkResult result = state->vk.CreateGraphicsPipelines(device, pipelineCache, createInfoCount, pCreateInfos,
-                                                        pAllocator, pPipelines);
-    const struct code *code = NULL;
+    struct build build = begin_build(device);
+    VkResult result = build.device->vk.CreateGraphicsPipelines(device, pipelineCache, createInfoCount,
+                                                               pCreateInfos, pAllocator, pPipelines);
+    build.end_ns = gs_now_ns();
     for (uint32_t i = 0; i < createInfoCount; i++) {
         const VkGraphicsPipelineCreateInfo *info = &pCreateInfos[i];
         const VkPipelineLibraryCreateInfoKHR *libraries =
             chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-        code =
-            follow_pipeline(state, pPipelines[i], info->pStages, own_stage_count(info, libraries), libraries);
+        build.code = follow_pipeline(build.device, pPipelines[i], info->pStages,
+                                     own_stage_count(info, libraries), libraries);
     }
-    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+    report_build(&build, &call, createInfoCount);
     return result;
 }
 
@@ -197,16 +205,15 @@ VkResult hook_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationK
                                            const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
     static const struct gs_text call = GS_TEXT("vkCreateRayTracingPipelinesKHR");
-    struct device *state = device_find(device);
-    uint64_t start_ns = gs_now_ns();
-    VkResult result = state->vk.CreateRayTracingPipelinesKHR(
+    struct build build = begin_build(device);
+    VkResult result = build.device->vk.CreateRayTracingPipelinesKHR(
         device, deferredOperation, pipelineCache, createInfoCount, pCreateInfos, pAllocator, pPipelines);
+    build.end_ns = gs_now_ns();
     /* A deferred pipeline's handle is not there yet. It is followed from when the program names it. */
-    const struct code *code = NULL;
     for (uint32_t i = 0; result != VK_OPERATION_DEFERRED_KHR && i < createInfoCount; i++)
-        code = follow_pipeline(state, pPipelines[i], pCreateInfos[i].pStages, pCreateInfos[i].stageCount,
-                               pCreateInfos[i].pLibraryInfo);
-    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+        build.code = follow_pipeline(build.device, pPipelines[i], pCreateInfos[i].pStages,
+                                     pCreateInfos[i].stageCount, pCreateInfos[i].pLibraryInfo);
+    report_build(&build, &call, createInfoCount);
     return result;
 }
 
@@ -216,15 +223,14 @@ VkResult hook_CreateRayTracingPipelinesNV(VkDevice device, VkPipelineCache pipel
                                           const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
     static const struct gs_text call = GS_TEXT("vkCreateRayTracingPipelinesNV");
-    struct device *state = device_find(device);
-    uint64_t start_ns = gs_now_ns();
-    VkResult result = state->vk.CreateRayTracingPipelinesNV(device, pipelineCache, createInfoCount,
-                                                            pCreateInfos, pAllocator, pPipelines);
-    const struct code *code = NULL;
+    struct build build = begin_build(device);
+    VkResult result = build.device->vk.CreateRayTracingPipelinesNV(device, pipelineCache, createInfoCount,
+                                                                   pCreateInfos, pAllocator, pPipelines);
+    build.end_ns = gs_now_ns();
     for (uint32_t i = 0; i < createInfoCount; i++)
-        code =
-            follow_pipeline(state, pPipelines[i], pCreateInfos[i].pStages, pCreateInfos[i].stageCount, NULL);
-    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+        build.code = follow_pipeline(build.device, pPipelines[i], pCreateInfos[i].pStages,
+                                     pCreateInfos[i].stageCount, NULL);
+    report_build(&build, &call, createInfoCount);
     return result;
 }
 
@@ -254,13 +260,13 @@ VkResult hook_CreateShadersEXT(VkDevice device, uint32_t createInfoCount,
                                const VkAllocationCallbacks *pAllocator, VkShaderEXT *pShaders)
 {
     static const struct gs_text call = GS_TEXT("vkCreateShadersEXT");
-    struct device *state = device_find(device);
-    uint64_t start_ns = gs_now_ns();
-    VkResult result = state->vk.CreateShadersEXT(device, createInfoCount, pCreateInfos, pAllocator, pShaders);
-    const struct code *code = NULL;
+    struct build build = begin_build(device);
+    VkResult result =
+        build.device->vk.CreateShadersEXT(device, createInfoCount, pCreateInfos, pAllocator, pShaders);
+    build.end_ns = gs_now_ns();
     for (uint32_t i = 0; i < createInfoCount; i++)
-        code = pShaders[i] ? follow_shader(state, pShaders[i], &pCreateInfos[i]) : NULL;
-    end_build(state, &call, createInfoCount == 1 ? code : NULL, start_ns);
+        build.code = pShaders[i] ? follow_shader(build.device, pShaders[i], &pCreateInfos[i]) : NULL;
+    report_build(&build, &call, createInfoCount);
     return result;
 }
 

@@ -1,34 +1,30 @@
 #include "layer/symbols.h"
 
-#include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/demangle.h"
+#include "core/elf_file.h"
 #include "core/id_map.h"
 
 #define SMALLEST_MODULE_BYTES 64
 
 /* Files are read, not the loaded images: a library may be unloaded at any moment, and local symbols are not
- * loaded at all. A file that holds shaders stays mapped. */
-struct file {
-    const char *bytes;
-    size_t size;
+ * loaded at all. None stays mapped, since an unloaded plugin may be rebuilt in place. */
+struct object_file {
+    const struct gs_text *path;
+    uint64_t version;
 };
 
+/* Places are offsets in the file. */
 struct candidate {
-    const char *name;
-    const uint32_t *words;
-    size_t count, body_words;
+    struct object_file file;
+    size_t name_at, words_at, count, body_words;
 };
 
 static struct {
-    struct gs_id_map seen_paths;
+    struct gs_id_map seen_versions;
     unsigned long long loads, latest_loads; /* as the dynamic linker counts them */
     struct gs_buffer candidates;
     struct gs_id_map answers; /* by the module's hash: a text, or NO_ANSWER */
@@ -36,32 +32,42 @@ static struct {
 
 #define NO_ANSWER 1
 
-static const void *file_part(const struct file *file, uint64_t offset, uint64_t size, size_t alignment)
+/* Changes whenever the file does; 0 if there is none. */
+static uint64_t version_of(const char *path)
 {
-    bool inside = offset <= file->size && size <= file->size - offset && offset % alignment == 0;
-    return inside ? file->bytes + offset : NULL;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    uint64_t facts[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                        (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+    return gs_hash(facts, sizeof facts);
 }
 
-static void add_symbol(const struct file *file, const ElfW(Sym) * symbol, const ElfW(Shdr) * section,
-                       const char *name)
+static void add_symbol(const struct gs_mapped_file *file, const ElfW(Sym) * symbol,
+                       const ElfW(Shdr) * section, const char *name)
 {
     if (section->sh_type != SHT_PROGBITS || symbol->st_value < section->sh_addr)
         return;
     /* Byte arrays need not be aligned; those that are not could not be handed to Vulkan as they are. */
-    const uint32_t *words = file_part(file, section->sh_offset + (symbol->st_value - section->sh_addr),
-                                      symbol->st_size, sizeof *words);
+    const uint32_t *words = gs_file_part(file, section->sh_offset + (symbol->st_value - section->sh_addr),
+                                         symbol->st_size, sizeof *words);
     size_t count = symbol->st_size / sizeof *words, body = words ? spirv_body_start(words, count) : 0;
     if (body)
-        gs_buffer_append(&known.candidates, &(struct candidate){name, words, count, count - body},
+        gs_buffer_append(&known.candidates,
+                         &(struct candidate){{0},
+                                             (size_t)(name - file->bytes),
+                                             (size_t)((const char *)words - file->bytes),
+                                             count,
+                                             count - body},
                          sizeof(struct candidate));
 }
 
-static void add_table(const struct file *file, const ElfW(Shdr) * sections, size_t section_count,
+static void add_table(const struct gs_mapped_file *file, const ElfW(Shdr) * sections, size_t section_count,
                       const ElfW(Shdr) * table)
 {
     const ElfW(Shdr) *strings = table->sh_link < section_count ? &sections[table->sh_link] : NULL;
-    const ElfW(Sym) *symbols = file_part(file, table->sh_offset, table->sh_size, _Alignof(ElfW(Sym)));
-    const char *names = strings ? file_part(file, strings->sh_offset, strings->sh_size, 1) : NULL;
+    const ElfW(Sym) *symbols = gs_file_part(file, table->sh_offset, table->sh_size, _Alignof(ElfW(Sym)));
+    const char *names = strings ? gs_file_part(file, strings->sh_offset, strings->sh_size, 1) : NULL;
     if (!symbols || !names || !strings->sh_size || names[strings->sh_size - 1])
         return;
     for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
@@ -72,13 +78,13 @@ static void add_table(const struct file *file, const ElfW(Shdr) * sections, size
     }
 }
 
-static void add_symbols(const struct file *file)
+static void add_symbols(const struct gs_mapped_file *file)
 {
-    const ElfW(Ehdr) *header = file_part(file, 0, sizeof *header, 1);
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_shentsize != sizeof(ElfW(Shdr)))
+    const ElfW(Ehdr) *header = gs_elf_header(file);
+    if (!header || header->e_shentsize != sizeof(ElfW(Shdr)))
         return;
     const ElfW(Shdr) *sections =
-        file_part(file, header->e_shoff, header->e_shnum * sizeof *sections, _Alignof(ElfW(Shdr)));
+        gs_file_part(file, header->e_shoff, header->e_shnum * sizeof *sections, _Alignof(ElfW(Shdr)));
     const ElfW(Shdr) *table = NULL;
     for (size_t i = 0; sections && i < header->e_shnum; i++) {
         if (sections[i].sh_type == SHT_SYMTAB || (sections[i].sh_type == SHT_DYNSYM && !table))
@@ -90,21 +96,17 @@ static void add_symbols(const struct file *file)
 
 static void add_file(const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    struct object_file identity = {gs_intern_name(path), version_of(path)};
+    uint64_t *seen =
+        identity.path && identity.version ? gs_id_map_at(&known.seen_versions, identity.version) : NULL;
+    if (!seen || (*seen)++)
         return;
-    struct stat status;
-    void *bytes = fstat(fd, &status) == 0 ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                                          : MAP_FAILED;
-    close(fd);
-    if (bytes == MAP_FAILED)
-        return;
-    size_t before = known.candidates.length;
-    add_symbols(&(struct file){bytes, (size_t)status.st_size});
-    if (known.candidates.length == before)
-        munmap(bytes, (size_t)status.st_size);
-    else
-        madvise(bytes, (size_t)status.st_size, MADV_DONTNEED);
+    struct gs_mapped_file file = gs_file_map(path);
+    size_t first = GS_ITEM_COUNT(&known.candidates, struct candidate);
+    add_symbols(&file);
+    for (size_t i = first; i < GS_ITEM_COUNT(&known.candidates, struct candidate); i++)
+        GS_ITEMS(&known.candidates, struct candidate)[i].file = identity;
+    gs_file_unmap(&file);
 }
 
 /* Only notes the path, since the dynamic linker's lock is held here. */
@@ -114,9 +116,7 @@ static int note_object(struct dl_phdr_info *info, size_t size, void *paths)
     if (info->dlpi_adds == known.loads)
         return 1;
     const char *path = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";
-    uint64_t *seen = gs_id_map_at(&known.seen_paths, gs_hash(path, strlen(path)));
-    if (seen && !(*seen)++)
-        gs_buffer_append(paths, path, strlen(path) + 1);
+    gs_buffer_append(paths, path, strlen(path) + 1);
     known.latest_loads = info->dlpi_adds;
     return 0;
 }
@@ -154,28 +154,45 @@ static const struct gs_text *tidy(const char *symbol)
     return gs_intern(name, without_suffix(name, strlen(name)));
 }
 
+/* Returns the symbol's name and the hash of its whole module, if its functions are the key's. */
+static const struct gs_text *compare(const struct candidate *candidate, const struct spirv_key *key,
+                                     uint64_t *whole_hash)
+{
+    const char *path = candidate->file.path->bytes;
+    if (candidate->body_words != key->body_words || version_of(path) != candidate->file.version)
+        return NULL;
+    struct gs_mapped_file file = gs_file_map(path);
+    const uint32_t *words =
+        gs_file_part(&file, candidate->words_at, candidate->count * sizeof *words, sizeof *words);
+    const struct gs_text *name = NULL;
+    if (words && candidate->name_at < file.size &&
+        gs_hash(words + candidate->count - key->body_words, (size_t)key->body_words * sizeof *words) ==
+            key->body_hash) {
+        *whole_hash = gs_hash(words, candidate->count * sizeof *words);
+        name = tidy(file.bytes + candidate->name_at);
+    }
+    gs_file_unmap(&file);
+    return name;
+}
+
 /* An exact copy wins. Otherwise the functions must match, and only one module may: modules with equal
  * functions can still differ in their constants. */
 static const struct gs_text *search(const struct spirv_key *key)
 {
-    const struct candidate *match = NULL;
-    uint64_t match_hash = 0;
+    const struct gs_text *match = NULL;
+    uint64_t match_hash = 0, whole_hash = 0;
     bool ambiguous = false;
     GS_EACH (candidate, &known.candidates, const struct candidate) {
-        if (candidate->body_words != key->body_words ||
-            gs_hash(candidate->words + candidate->count - candidate->body_words,
-                    candidate->body_words * sizeof(uint32_t)) != key->body_hash)
-            continue;
-        uint64_t whole_hash = gs_hash(candidate->words, candidate->count * sizeof(uint32_t));
-        if (whole_hash == key->whole_hash)
-            return tidy(candidate->name);
-        ambiguous |= match && whole_hash != match_hash;
-        if (!match) {
-            match = candidate;
+        const struct gs_text *name = compare(candidate, key, &whole_hash);
+        if (name && whole_hash == key->whole_hash)
+            return name;
+        ambiguous |= name && match && whole_hash != match_hash;
+        if (name && !match) {
+            match = name;
             match_hash = whole_hash;
         }
     }
-    return match && !ambiguous ? tidy(match->name) : NULL;
+    return ambiguous ? NULL : match;
 }
 
 static const struct gs_text *answer_locked(const struct spirv_key *key)

@@ -1,10 +1,10 @@
 /* gpustamp doctor: finds out whether profiling works here, and says how to mend what does not. */
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/doctor/checks.h"
+#include "cli/environment.h"
 #include "core/io.h"
 
 #define DEFAULT_TIME_LIMIT "60"
@@ -32,11 +32,10 @@ static int doctor(const struct gs_arguments *arguments)
     if (gs_parse_COUNT(limit, &time_limit_s) || !time_limit_s)
         return gs_verb_misused(arguments->verb, "--time-limit is \"%s\" but must be whole seconds, from 1",
                                limit);
-    char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable)) {
-        gs_say("cannot find gpustamp's own executable: %s", strerror(errno));
+    char storage[PATH_MAX];
+    const char *prefix = gs_own_prefix(storage);
+    if (!prefix)
         return GS_EXIT_TROUBLE;
-    }
     if (!gs_check_privileges())
         return gs_findings_conclude(0);
     const char *chosen = getenv("TMPDIR"), *temporary = chosen && *chosen ? chosen : "/tmp";
@@ -45,7 +44,7 @@ static int doctor(const struct gs_arguments *arguments)
         gs_finding(GS_REMEDY, "set TMPDIR to a folder that you can write");
         return gs_findings_conclude(0);
     }
-    unsigned working = count_working_devices(dirname(dirname(executable)));
+    unsigned working = count_working_devices(prefix);
     gs_probes_end();
     return gs_findings_conclude(working);
 }

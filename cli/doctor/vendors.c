@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +10,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/checks.h"
-
-#define SYSTEM_FOLDER "/etc/OpenCL/vendors"
+#include "core/vendors_folder.h"
 
 bool gs_read_icd_file(const char *path, char library[PATH_MAX])
 {
@@ -77,24 +75,12 @@ static void check_folder(const char *folder, enum gs_level level)
     free(entries);
 }
 
-/* A loader in a prefix, as in a conda environment, was built to look in that prefix. */
-static const char *default_folder(const char *loader)
-{
-    static char beside[PATH_MAX + sizeof SYSTEM_FOLDER];
-    char file[PATH_MAX];
-    const char *chosen = getenv("OPENCL_VENDOR_PATH");
-    if (chosen && *chosen)
-        return chosen;
-    if (realpath(loader, file))
-        snprintf(beside, sizeof beside, "%s" SYSTEM_FOLDER, dirname(dirname(file)));
-    return is_folder(beside) ? beside : SYSTEM_FOLDER;
-}
-
 void gs_check_vendors(const char *loader, enum gs_level level)
 {
     const char *place = getenv("OCL_ICD_VENDORS");
+    char storage[PATH_MAX];
     if (!place || !*place)
-        check_folder(default_folder(loader), level);
+        check_folder(gs_vendors_folder(loader, storage), level);
     else if (is_folder(place))
         check_folder(place, level);
     else if (fnmatch("?*.icd", place, 0) != 0)
@@ -102,5 +88,5 @@ void gs_check_vendors(const char *loader, enum gs_level level)
     else if (strchr(place, '/') || access(place, F_OK) == 0)
         check_file(place, level);
     else
-        check_entry(default_folder(loader), place, level);
+        check_entry(gs_vendors_folder(loader, storage), place, level);
 }
