@@ -1,6 +1,8 @@
 """What the measuring and printing settings do in both APIs. A subclass turns steps into a run of its own API."""
 import re
 
+import harness
+
 PACKET = r"Timestamp (\d+), packet 0: global start: (\d+), global end: (\d+), context start: \d+, context end: \d+"
 
 
@@ -16,7 +18,7 @@ class SharedCases:
 
     def kernels(self, words, key="name", **settings):
         run = self.steps(words, **settings)
-        self.assertEqual([record for record in run.commands() if "unmeasured" in record], [])
+        self.assertEqual([record for record in run.commands() if not harness.is_timed(record)], [])
         return [record.get(key) for record in run.commands("dispatch")]
 
     def test_include_and_exclude_by_name(self):

@@ -17,6 +17,14 @@ class OpenCL(SharedCases, OpenCLCase):
     def cloned(self, **settings):
         return self.run_program([harness.program("capture-opencl")], self.route, env=variables(settings), api="opencl")
 
+    def test_packets_follow_their_commands_parameters(self):
+        self.require_opencl_times()
+        super().test_packets_follow_their_commands_parameters()
+
+    def test_dispatch_parameters_and_local_sizes(self):
+        self.require_opencl_times()
+        super().test_dispatch_parameters_and_local_sizes()
+
     def test_kinds(self):
         self.assertEqual(self.steps("first second", kinds="copy, fill").count("submit"), {2: 1})
         self.assertEqual(self.steps("first second", kinds="dispatch").count("kind"), {"dispatch": 2})
