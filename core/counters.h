@@ -1,0 +1,67 @@
+/* The counters that one device offers, the choice among them, and the passes that the choice needs. */
+#ifndef GS_COUNTERS_H
+#define GS_COUNTERS_H
+
+#include "core/buffer.h"
+#include "core/text.h"
+
+enum gs_counter_source {
+    GS_FROM_STATISTICS,  /* pipeline statistics; `index` is the number of the flag's bit */
+    GS_FROM_PERFORMANCE, /* VK_KHR_performance_query; `index` is the driver's, for the queue family */
+    GS_FROM_INVENTORY,   /* another tool's list */
+};
+
+/* The least that a query for the counter must enclose. */
+enum gs_counter_scope {
+    GS_SCOPE_COMMAND,
+    GS_SCOPE_RENDER_PASS,
+    GS_SCOPE_COMMAND_BUFFER
+};
+
+enum gs_counter_storage {
+    GS_STORAGE_INT32,
+    GS_STORAGE_INT64,
+    GS_STORAGE_UINT32,
+    GS_STORAGE_UINT64,
+    GS_STORAGE_FLOAT32,
+    GS_STORAGE_FLOAT64
+};
+
+/* Texts are interned. */
+struct gs_counter {
+    const struct gs_text *name, *description, *unit;
+    enum gs_counter_source source;
+    enum gs_counter_scope scope;
+    enum gs_counter_storage storage;
+    uint32_t index;
+    bool is_ratio; /* a level or a rate, to be averaged over time rather than summed */
+};
+
+/* Starts zeroed. */
+struct gs_registry {
+    struct gs_buffer counters; /* of struct gs_counter; by name, and unique, once finished */
+    struct gs_buffer sets;     /* the registry's own account of which sets hold which counters */
+};
+
+/* A counter may be added once for each set that holds it. False when out of memory. */
+bool gs_registry_add(struct gs_registry *registry, const char *set, const struct gs_counter *counter);
+void gs_registry_finish(struct gs_registry *registry);
+void gs_registry_free(struct gs_registry *registry);
+
+typedef void gs_counter_complaint(const char *message);
+
+/* Appends a `const struct gs_counter *` for each counter that the `counters` setting chooses, in the registry's order.
+ * A name or pattern that matches none gets a complaint with the nearest that exist. */
+void gs_registry_choose(const struct gs_registry *registry, const char *setting, struct gs_buffer *chosen,
+                        gs_counter_complaint *complain);
+
+/* Whether the driver can collect these in a single pass. */
+typedef bool gs_fits_one_pass(void *context, const struct gs_counter *const *counters, size_t count);
+
+/* Puts each counter into one of few passes, the same on every run, and returns how many. A counter that does not
+ * fit even alone gets GS_NO_PASS. */
+#define GS_NO_PASS UINT32_MAX
+uint32_t gs_plan_passes(const struct gs_counter *const *counters, size_t count, gs_fits_one_pass *fits, void *context,
+                        uint32_t *pass_of);
+
+#endif
