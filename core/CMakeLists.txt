@@ -1,10 +1,10 @@
 # What the command line shares with the injected library.
 add_library(gs_core STATIC
-  buffer.c clock.c handle_map.c histogram.c id_map.c io.c json.c jsonl.c labels.c output.c packet.c record.c
-  sink.c stats.c summary.c text.c trace_reader.c trace_writer.c vendors_folder.c)
+  buffer.c clock.c counter_values.c handle_map.c histogram.c id_map.c io.c json.c jsonl.c labels.c output.c packet.c record.c
+  scalar.c sink.c stats.c summary.c text.c trace_reader.c trace_writer.c vendors_folder.c)
 target_link_libraries(gs_core PUBLIC gs_config Threads::Threads)
 
 # What runs only inside a profiled process.
 find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
-add_library(gs_session STATIC demangle.c mailbox.c marks.c printer.c recorder.c scalar.c selection.c session.c session_settings.c)
+add_library(gs_session STATIC demangle.c mailbox.c marks.c printer.c recorder.c selection.c session.c session_settings.c)
 target_link_libraries(gs_session PUBLIC gs_core ${IBERTY_LIBRARY})

@@ -34,9 +34,25 @@ struct gs_counter_values {
 };
 
 void gs_counter_values_clear(struct gs_counter_values *builder);
-void gs_counter_values_add(struct gs_counter_values *builder, const struct gs_text *name, struct gs_value value);
+void gs_counter_values_add(struct gs_counter_values *builder, const struct gs_text *name,
+                           struct gs_value value);
 /* Points the command at what was added, or at nothing, until the builder next changes. */
 void gs_counter_values_attach(struct gs_counter_values *builder, struct gs_command *command);
 void gs_counter_values_free(struct gs_counter_values *builder);
+
+/* Reads a command's counters in order. Start with {command}. */
+struct gs_counter_cursor {
+    const struct gs_command *command;
+    uint32_t name_at, value_at;
+    struct gs_text name; /* borrows from the command */
+    struct gs_value value;
+};
+
+/* False at the end, and where either text is malformed. */
+bool gs_counter_next(struct gs_counter_cursor *cursor);
+
+double gs_value_to_double(struct gs_value value);
+/* Exactly, in any locale. JSON has no NaN or infinity, so these become null. */
+void gs_value_json(struct gs_buffer *out, struct gs_value value);
 
 #endif

@@ -12,7 +12,7 @@ static inline void gs_json_key(struct gs_buffer *out, const char *key)
     char *at = gs_buffer_reserve(out, length + 4);
     if (!at)
         return;
-    if (out->length && at[-1] != '{' && at[-1] != '[' && at[-1] != '\n')
+    if (out->length && at[-1] != '{' && at[-1] != '[' && at[-1] != '\n' && at[-1] != ':')
         *at++ = ',';
     if (key) {
         *at++ = '"';
@@ -51,6 +51,13 @@ static inline void gs_json_text(struct gs_buffer *out, const char *key, const st
         return;
     gs_json_key(out, key);
     gs_json_quote(out, text);
+}
+
+/* Starts a member whose key may hold any bytes. Its value follows with a null key. */
+static inline void gs_json_foreign_key(struct gs_buffer *out, const struct gs_text *key)
+{
+    gs_json_text(out, NULL, key);
+    gs_buffer_puts(out, ":");
 }
 
 static inline void gs_json_string(struct gs_buffer *out, const char *key, const char *string)

@@ -1,5 +1,6 @@
 /* JSON Lines: one object a record. */
 
+#include "core/counter_values.h"
 #include "core/id_map.h"
 #include "core/json.h"
 #include "core/sink.h"
@@ -46,6 +47,16 @@ static void write_labels(struct gs_buffer *out, const struct gs_text *labels)
         gs_json_text(out, NULL, &(struct gs_text){.bytes = labels->bytes + at, .length = length});
     }
     gs_json_close(out, ']');
+}
+
+static void write_counters(struct gs_buffer *out, const struct gs_command *command)
+{
+    gs_json_open(out, "counters", '{');
+    for (struct gs_counter_cursor cursor = {.command = command}; gs_counter_next(&cursor);) {
+        gs_json_foreign_key(out, &cursor.name);
+        gs_value_json(out, cursor.value);
+    }
+    gs_json_close(out, '}');
 }
 
 static void write_times(struct gs_buffer *out, const struct gs_command *command)
@@ -103,6 +114,8 @@ static void write_command(struct gs_buffer *out, uint64_t pid, const struct gs_c
         gs_json_number(out, "frame", command->frame);
     write_times(out, command);
     write_work(out, command);
+    if (command->counter_names)
+        write_counters(out, command);
     if (command->labels)
         write_labels(out, command->labels);
     write_handle(out, "command_buffer", command->command_buffer);
@@ -125,6 +138,8 @@ static void write_fields(struct gs_buffer *out, enum gs_type type, const void *r
         const char *key = schema->fields[i];
         if (strcmp(key, "handle") == 0 || strcmp(key, "id") == 0)
             write_handle(out, key, gs_record_numbers(record)[i]);
+        else if (strcmp(key, "counter_passes") == 0)
+            write_nonzero(out, key, gs_record_numbers(record)[i]);
         else
             gs_json_number(out, key, gs_record_numbers(record)[i]);
     }

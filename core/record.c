@@ -2,11 +2,11 @@
 
 #define FIELD_NAME(name) #name,
 #define PLUS_ONE(name) +1
-#define FIELD_NAMES(TYPE, type)                                                 \
+#define FIELD_NAMES(TYPE, type, name)                                           \
     static const char *const type##_fields[] = {GS_##TYPE##_NUMBERS(FIELD_NAME) \
                                                     GS_##TYPE##_TEXTS(FIELD_NAME)};
-#define SCHEMA(TYPE, type)                                                                            \
-    {#type, 0 GS_##TYPE##_NUMBERS(PLUS_ONE), 0 GS_##TYPE##_TEXTS(PLUS_ONE), sizeof(struct gs_##type), \
+#define SCHEMA(TYPE, type, name)                                                                     \
+    {name, 0 GS_##TYPE##_NUMBERS(PLUS_ONE), 0 GS_##TYPE##_TEXTS(PLUS_ONE), sizeof(struct gs_##type), \
      type##_fields},
 #define KIND_NAME(KIND, kind) #kind,
 

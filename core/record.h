@@ -22,7 +22,9 @@
     X(frame) X(tid) X(device) X(queue) X(render_pass) X(framebuffer) X(subpass)                     \
     X(complete_ns) /* OpenCL's COMPLETE, where child kernels ran past the end */                    \
     X(local_memory_bytes) X(private_memory_bytes) X(max_group_size) X(preferred_group_multiple)
-#define GS_COMMAND_TEXTS(X) X(name) X(call) X(variant) X(code_hash) X(labels) X(args) X(unmeasured) X(api)
+#define GS_COMMAND_TEXTS(X)                                                                         \
+    X(name) X(call) X(variant) X(code_hash) X(labels) X(args) X(unmeasured) X(api)                  \
+    X(counter_names) X(counter_values) /* written and read through core/counter_values.h */
 
 /* A call that held the program for GS_SLOW_CALL_NS or more. */
 #define GS_HOST_NUMBERS(X) X(tid) X(start_ns) X(end_ns)
@@ -33,8 +35,8 @@
 #define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns)
 #define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection)
 
-/* `mode` is "isolate" where barriers were added. */
-#define GS_DEVICE_NUMBERS(X) X(device) X(vendor_id)
+/* `mode` is "isolate" where barriers were added. `counter_passes` is 0 when counters are off. */
+#define GS_DEVICE_NUMBERS(X) X(device) X(vendor_id) X(counter_passes)
 #define GS_DEVICE_TEXTS(X) X(api) X(name) X(driver) X(application) X(engine) X(mode)
 
 #define GS_QUEUE_NUMBERS(X) X(device) X(queue) X(family) X(handle)
@@ -52,32 +54,38 @@
 #define GS_END_NUMBERS(X) X(time_ns)
 #define GS_END_TEXTS(X)
 
+/* A counter that was chosen on a device. `scope` is "command", "render_pass" or "command_buffer". */
+#define GS_COUNTER_NUMBERS(X) X(device) X(pass)
+#define GS_COUNTER_TEXTS(X) X(name) X(unit) X(scope) X(description)
+
 /* clang-format on */
 
-#define GS_RECORD_TYPES(X) \
-    X(COMMAND, command)    \
-    X(HOST, host)          \
-    X(PROCESS, process)    \
-    X(DEVICE, device)      \
-    X(QUEUE, queue)        \
-    X(OBJECT, object)      \
-    X(LOSS, loss)          \
-    X(END, end)
+/* The constant, the struct, and the name in exports. */
+#define GS_RECORD_TYPES(X)         \
+    X(COMMAND, command, "command") \
+    X(HOST, host, "host")          \
+    X(PROCESS, process, "process") \
+    X(DEVICE, device, "device")    \
+    X(QUEUE, queue, "queue")       \
+    X(OBJECT, object, "object")    \
+    X(LOSS, loss, "loss")          \
+    X(END, end, "end")             \
+    X(COUNTER, counter_record, "counter")
 
-#define GS_TYPE_CONSTANT(TYPE, type) GS_##TYPE,
+#define GS_TYPE_CONSTANT(TYPE, type, name) GS_##TYPE,
 enum gs_type {
     GS_RECORD_TYPES(GS_TYPE_CONSTANT) GS_TYPE_COUNT
 };
 
 #define GS_NUMBER_FIELD(name) uint64_t name;
 #define GS_TEXT_FIELD(name) const struct gs_text *name;
-#define GS_RECORD_STRUCT(TYPE, type)                                          \
+#define GS_RECORD_STRUCT(TYPE, type, name)                                    \
     struct gs_##type {                                                        \
         GS_##TYPE##_NUMBERS(GS_NUMBER_FIELD) GS_##TYPE##_TEXTS(GS_TEXT_FIELD) \
     };
 GS_RECORD_TYPES(GS_RECORD_STRUCT)
 
-#define GS_RECORD_MEMBER(TYPE, type) struct gs_##type type;
+#define GS_RECORD_MEMBER(TYPE, type, name) struct gs_##type type;
 union gs_record {
     GS_RECORD_TYPES(GS_RECORD_MEMBER)
 };
