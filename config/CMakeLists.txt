@@ -10,10 +10,12 @@ function(gpustamp_embed file)
 endfunction()
 
 # Tables that the library needs are built in, since it cannot count on finding its own files.
+gpustamp_embed(counter_rules.yaml)
 gpustamp_embed(name_hints.yaml)
 
 add_library(gs_config STATIC
-  configuration.c document.c name_hints.c read_lines.c read_variables.c read_yaml.c settings.c sources.c spelling.c values.c)
+  configuration.c counter_rules.c document.c name_hints.c read_lines.c read_variables.c read_yaml.c settings.c
+  sources.c spelling.c values.c)
 target_include_directories(gs_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gs_config PUBLIC ${YAML_LIBRARY})
 

@@ -11,21 +11,25 @@ bool gs_yaml_load(yaml_document_t *document, const unsigned char *bytes, size_t 
     return loaded;
 }
 
-static const char *scalar(yaml_document_t *document, int index)
+static const char *scalar(const yaml_node_t *node)
 {
-    const yaml_node_t *node = yaml_document_get_node(document, index);
-    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+    return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
 }
 
-const char *gs_yaml_text(yaml_document_t *document, const yaml_node_t *mapping, const char *key)
+const yaml_node_t *gs_yaml_value(yaml_document_t *document, const yaml_node_t *mapping, const char *key)
 {
     if (mapping->type != YAML_MAPPING_NODE)
         return NULL;
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {
-        const char *name = scalar(document, pair->key);
+        const char *name = scalar(yaml_document_get_node(document, pair->key));
         if (name && strcmp(name, key) == 0)
-            return scalar(document, pair->value);
+            return yaml_document_get_node(document, pair->value);
     }
     return NULL;
+}
+
+const char *gs_yaml_text(yaml_document_t *document, const yaml_node_t *mapping, const char *key)
+{
+    return scalar(gs_yaml_value(document, mapping, key));
 }

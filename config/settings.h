@@ -30,6 +30,10 @@
     X(frame_on, PATTERNS, "", NULL, "Start a frame at each label or kernel that matches.")                   \
     X(isolate, FLAG, "0", NULL, "Put barriers around each Vulkan command, to time it without overlap.")      \
     X(args, FLAG, "0", NULL, "Record push constants and scalar kernel arguments.")                           \
+    X(counters, PATTERNS, "", NULL,                                                                          \
+      "Vulkan counters to collect: names, patterns, or the presets statistics, auto and all.")               \
+    X(counter_pass, ORDINAL, "", NULL,                                                                       \
+      "Collect only this pass of the counters. Without it the passes take turns.")                           \
     X(buffer_limit, COUNT, "1000000", NULL, "Commands that may be pending on one queue; more are dropped.")  \
     X(opencl_vendors, TEXT, "", NULL, "Where the OpenCL shim finds the real drivers' .icd files.")           \
     X(print_timestamp_packet_contents, FLAG, "0", "PrintTimestampPacketContents",                            \

@@ -34,13 +34,28 @@ const char *gs_parse_TEXT(const char *text, void *field)
     return NULL;
 }
 
-const char *gs_parse_COUNT(const char *text, void *field)
+static bool read_whole(const char *text, uint64_t *value)
 {
     char *end;
     errno = 0;
-    uint64_t value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || !value)
+    *value = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+const char *gs_parse_COUNT(const char *text, void *field)
+{
+    uint64_t value;
+    if (!read_whole(text, &value) || !value)
         return "a whole number above 0";
+    *(uint64_t *)field = value;
+    return NULL;
+}
+
+const char *gs_parse_ORDINAL(const char *text, void *field)
+{
+    uint64_t value = GS_UNSET;
+    if (*text && (!read_whole(text, &value) || value >= UINT32_MAX))
+        return "a whole number from 0 to 4294967294";
     *(uint64_t *)field = value;
     return NULL;
 }
@@ -185,6 +200,8 @@ const struct gs_value_type gs_value_TEMPLATE = {
     "A PATH in which %p is the pid, %e the program, %h the host, %r the MPI rank and %% a percent sign.",
     gs_parse_TEXT, .is_text = true, .is_path = true};
 const struct gs_value_type gs_value_COUNT = {"COUNT", "A whole number above 0.", .parse = gs_parse_COUNT};
+const struct gs_value_type gs_value_ORDINAL = {"ORDINAL", "A whole number, counting from 0.",
+                                               .parse = gs_parse_ORDINAL};
 const struct gs_value_type gs_value_FLAG = {
     "FLAG", "1, true, yes, y, on, enable or enabled; 0, false, no, n, off, disable or disabled.",
     gs_parse_FLAG, .words = flag_words};

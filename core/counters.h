@@ -37,6 +37,12 @@ struct gs_counter {
     bool is_ratio; /* a level or a rate, to be averaged over time rather than summed */
 };
 
+#define GS_STATISTICS_SET "statistics"
+
+struct gs_membership {
+    const struct gs_text *counter, *set;
+};
+
 /* Starts zeroed. */
 struct gs_registry {
     struct gs_buffer counters; /* of struct gs_counter; by name, and unique, once finished */
@@ -48,20 +54,24 @@ bool gs_registry_add(struct gs_registry *registry, const char *set, const struct
 void gs_registry_finish(struct gs_registry *registry);
 void gs_registry_free(struct gs_registry *registry);
 
+/* The sets that hold a counter of a finished registry, by name. Returns how many. */
+size_t gs_registry_sets_of(const struct gs_registry *registry, const struct gs_counter *counter,
+                           const struct gs_membership **first);
+
 typedef void gs_counter_complaint(const char *message);
 
-/* Appends a `const struct gs_counter *` for each counter that the `counters` setting chooses, in the registry's order.
- * A name or pattern that matches none gets a complaint with the nearest that exist. */
+/* Appends a `const struct gs_counter *` for each counter that the `counters` setting chooses, in the
+ * registry's order. A name or pattern that matches none gets a complaint with the nearest that exist. */
 void gs_registry_choose(const struct gs_registry *registry, const char *setting, struct gs_buffer *chosen,
                         gs_counter_complaint *complain);
 
 /* Whether the driver can collect these in a single pass. */
 typedef bool gs_fits_one_pass(void *context, const struct gs_counter *const *counters, size_t count);
 
-/* Puts each counter into one of few passes, the same on every run, and returns how many. A counter that does not
- * fit even alone gets GS_NO_PASS. */
+/* Puts each counter into one of few passes, the same on every run, and returns how many. A counter that does
+ * not fit even alone gets GS_NO_PASS. */
 #define GS_NO_PASS UINT32_MAX
-uint32_t gs_plan_passes(const struct gs_counter *const *counters, size_t count, gs_fits_one_pass *fits, void *context,
-                        uint32_t *pass_of);
+uint32_t gs_plan_passes(const struct gs_counter *const *counters, size_t count, gs_fits_one_pass *fits,
+                        void *context, uint32_t *pass_of);
 
 #endif

@@ -7,6 +7,10 @@ add_custom_command(OUTPUT ${generated}
           ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS generate.py entry_points.txt vk_newer.h ${core_header} ${VULKAN_REGISTRY})
 
+# The command line lists counters too.
+add_library(gs_counter_list STATIC counter_list.c)
+target_link_libraries(gs_counter_list PUBLIC gs_core Vulkan::Headers)
+
 add_library(gs_layer OBJECT ${generated}
   binding.c chain.c choice.c code.c command_buffer.c debug.c device.c emit.c entry.c features.c host_reader.c
   instance.c interval.c layer_settings.c passes.c pipelines.c queue.c readback.c readback_commands.c reasons.c
@@ -14,5 +18,5 @@ add_library(gs_layer OBJECT ${generated}
   submit_styles.c suspension.c symbols.c)
 target_include_directories(gs_layer PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(gs_layer PRIVATE GPUSTAMP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gs_layer PUBLIC gs_session Vulkan::Headers)
+target_link_libraries(gs_layer PUBLIC gs_counter_list gs_session Vulkan::Headers)
 target_link_libraries(gpustamp_library PRIVATE gs_layer)

@@ -12,6 +12,8 @@ exclude: []
 kinds: all # for example [dispatch, copy]
 isolate: false
 args: false
+counters: [] # for example [statistics], [auto] or ["VRAM*"]
+counter_pass: # for example 0
 buffer_limit: 1000000
 
 # When it is measured.
