@@ -8,15 +8,16 @@ function(test_layer target layer_name)
 endfunction()
 
 test_layer(fake-device VK_LAYER_GPUSTAMP_fake_device
-  fake_device/clock.c fake_device/families.c fake_device/faults.c fake_device/handles.c fake_device/layer.c
-  fake_device/physical.c fake_device/queues.c fake_device/support.c)
+  fake_device/buffers.c fake_device/clock.c fake_device/commands.c fake_device/counters.c fake_device/executables.c
+  fake_device/families.c fake_device/faults.c fake_device/handles.c fake_device/layer.c
+  fake_device/physical.c fake_device/queries.c fake_device/queues.c fake_device/support.c)
 target_link_libraries(fake-device PRIVATE gs_core Vulkan::Headers)
 
 test_layer(starved-profiler VK_LAYER_GPUSTAMP_profiler starve.c)
 target_link_libraries(starved-profiler PRIVATE gs_layer)
 target_link_options(starved-profiler PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
-foreach(program clocks creation faults queues)
+foreach(program clocks creation faults performance queues rules)
   gpustamp_test_program(device-${program} SOURCES ${program}.c LIBRARIES gs_vulkan_scenario)
 endforeach()
 gpustamp_shaders(device-creation idle.comp)

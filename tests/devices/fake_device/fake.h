@@ -17,7 +17,10 @@
 #include "core/buffer.h"
 
 /* The first is nearest the program. */
-#define FAKE_MODULES(X) X(faults) X(physical) X(handles) X(clock) X(families) X(queues)
+#define FAKE_MODULES(X)                                                                                      \
+    X(faults)                                                                                                \
+    X(counters) X(queries) X(buffers) X(commands) X(executables) X(physical) X(handles) X(clock) X(families) \
+        X(queues)
 
 enum {
     FAKE_FAMILIES = 8,
@@ -56,6 +59,11 @@ bool fake_lists(const char *setting, const char *item);
 
 /* Appends a line to the file that FAKE_DEVICE_LOG names. */
 __attribute__((format(printf, 1, 2))) void fake_log(const char *format, ...);
+
+/* Unless the rule holds, prints "fake device: broken rule: RULE" and ends the program with status 86. */
+void fake_require(bool holds, const char *rule);
+
+bool fake_enables(const VkDeviceCreateInfo *info, const char *extension);
 
 /* Zeroed; ends the program when out of memory. */
 void *fake_allocate(size_t size);

@@ -110,12 +110,18 @@ static VKAPI_ATTR void VKAPI_CALL do_nothing(VkCommandBuffer buffer, const void 
     (void)info;
 }
 
+static bool is_own(const char *name)
+{
+    return strstr(name, "FakeDevice") || strstr(name, "PerformanceQuery") || strstr(name, "ProfilingLock") ||
+           strstr(name, "PipelineExecutable");
+}
+
 /* What the driver lacks stays missing, unless it is a function of the fake's own. */
 static PFN_vkVoidFunction choose(const char *name, PFN_vkVoidFunction below)
 {
     if (fake_lists("ADDED", name))
         return (PFN_vkVoidFunction)do_nothing;
-    if (fake_lists("MISSING", name) || (!below && !strstr(name, "FakeDevice")))
+    if (fake_lists("MISSING", name) || (!below && !is_own(name)))
         return NULL;
     PFN_vkVoidFunction hook = find_hook(NULL, name);
     return hook ? hook : below;

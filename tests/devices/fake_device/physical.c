@@ -6,6 +6,8 @@
  * HIDE                    extensions, and hostQueryReset, that are neither offered nor accepted
  * REFUSE                  extensions that are offered but not accepted
  * EXTENSION               one more to offer, which does nothing
+ * PERFORMANCE             see counters.c
+ * EXECUTABLES             see executables.c
  * GROUP                   accepts a device group that names the one device several times
  *
  * Logs "create_device HOST_QUERY_RESET EXTENSION..." for each attempt. */
@@ -76,6 +78,30 @@ static void get_features2_khr(VkPhysicalDevice physical, VkPhysicalDeviceFeature
     edit_features(features);
 }
 
+enum {
+    ADDITIONS = 3
+};
+
+/* An extension that the driver lacks, or null. */
+static const char *addition(int number)
+{
+    const char *const names[ADDITIONS] = {
+        fake_text("EXTENSION"),
+        fake_text("PERFORMANCE") ? VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME : NULL,
+        fake_text("EXECUTABLES") ? VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME : NULL,
+    };
+    return names[number];
+}
+
+static bool is_added(const char *name)
+{
+    for (int i = 0; i < ADDITIONS; i++) {
+        if (addition(i) && strcmp(addition(i), name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *room,
                                 VkExtensionProperties *out)
 {
@@ -84,10 +110,12 @@ static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, ui
         return list(physical, layer, room, out);
     uint32_t count = 0, kept = 0;
     list(physical, NULL, &count, NULL);
-    VkExtensionProperties *all = fake_allocate((count + 1) * sizeof *all);
+    VkExtensionProperties *all = fake_allocate((count + ADDITIONS) * sizeof *all);
     list(physical, NULL, &count, all);
-    if (fake_text("EXTENSION"))
-        snprintf(all[count++].extensionName, sizeof all->extensionName, "%s", fake_text("EXTENSION"));
+    for (int i = 0; i < ADDITIONS; i++) {
+        if (addition(i))
+            snprintf(all[count++].extensionName, sizeof all->extensionName, "%s", addition(i));
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (!fake_lists("HIDE", all[i].extensionName))
             all[kept++] = all[i];
@@ -125,7 +153,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     real.ppEnabledExtensionNames = names;
     real.enabledExtensionCount = 0;
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
-        if (!fake_lists("EXTENSION", info->ppEnabledExtensionNames[i]))
+        if (!is_added(info->ppEnabledExtensionNames[i]))
             names[real.enabledExtensionCount++] = info->ppEnabledExtensionNames[i];
     }
     VkDeviceGroupDeviceCreateInfo *group =

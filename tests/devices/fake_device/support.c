@@ -1,5 +1,6 @@
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "tests/devices/fake_device/fake.h"
 
@@ -39,6 +40,23 @@ void fake_log(const char *format, ...)
     va_end(arguments);
     fputc('\n', file);
     fclose(file);
+}
+
+void fake_require(bool holds, const char *rule)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "fake device: broken rule: %s\n", rule);
+    _exit(86);
+}
+
+bool fake_enables(const VkDeviceCreateInfo *info, const char *extension)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        if (strcmp(info->ppEnabledExtensionNames[i], extension) == 0)
+            return true;
+    }
+    return false;
 }
 
 void *fake_allocate(size_t size)
