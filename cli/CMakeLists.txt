@@ -1,10 +1,11 @@
 add_executable(gpustamp
-  capture.c child.c choices.c command.c completion.c configure.c environment.c export.c input.c main.c man_page.c
-  reference.c replacement.c report.c run.c settings.c witness.c)
+  capture.c child.c choices.c command.c completion.c configure.c counter_spool.c environment.c export.c input.c main.c man_page.c
+  reference.c replacement.c replay.c report.c run.c run_shape.c settings.c witness.c)
 target_compile_definitions(gpustamp PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpustamp PRIVATE gs_core ${CMAKE_DL_LIBS})
 add_subdirectory(doctor)
-target_link_libraries(gpustamp PRIVATE gs_doctor)
+add_subdirectory(counters)
+target_link_libraries(gpustamp PRIVATE gs_doctor gs_counter_verbs)
 set_target_properties(gpustamp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS gpustamp RUNTIME DESTINATION bin)
 

@@ -87,6 +87,21 @@ bool gs_capture_replay(void *context, struct gs_sink *sink)
                                              gs_input_read(capture->gathered.fd, capture->path, sink, NULL));
 }
 
+bool gs_capture_rewrite(struct gs_capture *capture, gs_producer *produce, void *context)
+{
+    struct gs_replacement rewritten;
+    if (!gs_replacement_open(&rewritten, capture->destination, gs_format_native.extension) ||
+        !gs_encode_to(rewritten.fd, capture->destination, &gs_format_native, produce, context)) {
+        gs_replacement_discard(&rewritten);
+        return false;
+    }
+    gs_replacement_discard(&capture->gathered);
+    capture->gathered = rewritten;
+    memcpy(capture->path, rewritten.temporary, sizeof capture->path);
+    capture->published = false;
+    return true;
+}
+
 static bool convert(struct gs_capture *capture)
 {
     struct gs_replacement converted;

@@ -25,6 +25,8 @@ void gs_capture_poll(struct gs_capture *capture);
 bool gs_capture_has_data(const struct gs_capture *capture);
 /* A gs_producer of the records so far. */
 bool gs_capture_replay(void *capture, struct gs_sink *sink);
+/* Gathers what the producer gives in place of the records so far, which stay if that fails. */
+bool gs_capture_rewrite(struct gs_capture *capture, gs_producer *produce, void *context);
 
 /* Puts the trace at its destination. Returns the file that holds it, which after a failure is the gathering
  * file, or NULL if that was empty. */

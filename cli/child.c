@@ -24,17 +24,24 @@ struct signal_state {
     struct sigaction on_child;
 };
 
-static void take_over_signals(sigset_t *relayed, struct signal_state *saved)
+/* Returns the state from before the first call, which every child is to inherit. */
+static const struct signal_state *take_over_signals(sigset_t *relayed)
 {
+    static struct signal_state saved;
+    static bool taken;
     /* Job control must stop the launcher along with the program. */
     sigfillset(relayed);
     sigdelset(relayed, SIGTSTP);
     sigdelset(relayed, SIGTTIN);
     sigdelset(relayed, SIGTTOU);
     sigdelset(relayed, SIGCONT);
-    sigprocmask(SIG_BLOCK, relayed, &saved->mask);
+    if (taken)
+        return &saved;
+    taken = true;
+    sigprocmask(SIG_BLOCK, relayed, &saved.mask);
     /* With SIGCHLD ignored, the exit status would be thrown away. */
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &saved->on_child);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &saved.on_child);
+    return &saved;
 }
 
 static _Noreturn void become_program(int socket, char **command, const struct signal_state *saved)
@@ -54,8 +61,7 @@ static _Noreturn void become_program(int socket, char **command, const struct si
 bool gs_child_fork(struct gs_child *child, char **command)
 {
     *child = (struct gs_child){.pid = -1};
-    struct signal_state saved;
-    take_over_signals(&child->relayed, &saved);
+    const struct signal_state *saved = take_over_signals(&child->relayed);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0)
         child->pid = fork();
@@ -65,7 +71,7 @@ bool gs_child_fork(struct gs_child *child, char **command)
     }
     if (child->pid == 0) {
         close(ends[0]);
-        become_program(ends[1], command, &saved);
+        become_program(ends[1], command, saved);
     }
     close(ends[1]);
     child->socket = ends[0];
@@ -113,6 +119,8 @@ void gs_child_wait(struct gs_child *child, const struct timespec *timeout)
     if (signal_number == SIGCHLD) {
         reap(child);
     } else if (signal_number > 0) {
+        child->interrupted |= signal_number == SIGINT || signal_number == SIGTERM ||
+                              signal_number == SIGHUP || signal_number == SIGQUIT;
         bool program_got_it =
             gs_witness_saw(&child->witness, signal_number) && getpgid(child->pid) == getpgrp();
         if (!program_got_it)

@@ -13,7 +13,8 @@ struct gs_child {
     sigset_t relayed;
     struct gs_witness witness;
     bool exited;
-    int status; /* from waitpid */
+    bool interrupted; /* the launcher was asked to stop */
+    int status;       /* from waitpid */
 };
 
 /* `command` is the tail of the launcher's argv. Returns false after saying why. */

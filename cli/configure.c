@@ -6,16 +6,11 @@
 
 #include "core/io.h"
 
-static void complain(const char *message)
-{
-    gs_say("%s", message);
-}
-
 void gs_configure(struct gs_configuration *configuration, const struct gs_arguments *arguments)
 {
     /* An outer launcher's folder gives way to this one's. */
     unsetenv(GS_LAUNCHER_FOLDER_VARIABLE);
-    gs_configuration_init(configuration, complain);
+    gs_configuration_init(configuration, gs_say_message);
     gs_configuration_read(configuration);
     for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
         const struct gs_setting *setting = &gs_setting_table[i];

@@ -12,6 +12,7 @@
 #include "cli/environment.h"
 #include "cli/input.h"
 #include "cli/nothing_captured.h"
+#include "cli/replay.h"
 #include "core/clock.h"
 #include "core/io.h"
 #include "core/output.h"
@@ -21,10 +22,12 @@
 #define POLL_NS (10 * GS_MS)
 
 enum {
-    OUTPUT
+    OUTPUT,
+    REPLAY
 };
 
 static struct gs_configuration configuration;
+static struct gs_replay replay; /* has no command unless asked for */
 
 static bool spares_inputs(const char *destination, char *const *command)
 {
@@ -100,6 +103,8 @@ static void supervise(struct gs_child *child, struct gs_capture *capture, char *
         gs_say("cannot run %s: %s", command[0], strerror(error));
         gs_capture_abandon(capture);
     } else if (gs_capture_has_data(capture)) {
+        if (replay.command)
+            gs_replay_remaining(&replay, child, capture);
         finish_with_summary(capture);
     } else {
         finish_without_data(capture, command, child->status);
@@ -125,13 +130,15 @@ static int run(const struct gs_arguments *arguments)
     gs_configure(&configuration, arguments);
     if (configuration.complaints || !gs_configure_children(&configuration))
         return GS_EXIT_TROUBLE;
+    if (arguments->options[REPLAY] && !gs_replay_prepare(&replay, &configuration, arguments->operands))
+        return GS_EXIT_TROUBLE;
     bool launched = gs_environment_enter() && launch(&child, arguments);
     return launched ? gs_child_imitate(&child) : GS_EXIT_TROUBLE;
 }
 
 const struct gs_verb gs_verb_run = {
     .name = "run",
-    .synopsis = "[-o FILE] [--SETTING VALUE]... [--] PROGRAM [ARGUMENT]...",
+    .synopsis = "[-o FILE] [--replay] [--SETTING VALUE]... [--] PROGRAM [ARGUMENT]...",
     .summary = "profile a program",
     .details = "Times the Vulkan and OpenCL commands of a program and of all its child processes, prints a\n"
                "summary on stderr and exits as the program did. Without -o, the output setting names\n"
@@ -141,9 +148,13 @@ const struct gs_verb gs_verb_run = {
                 "  gpustamp run --kinds dispatch --frames 10-20 --isolate -- ./game\n"
                 "  mpirun -n 4 gpustamp run -o rank-%r.gpustamp -- ./solver\n",
     .operand = "a program",
-    .options = {[OUTPUT] = {"output", 'o', "FILE",
-                            "The trace to write or replace. The extension picks the format; %p is the pid, "
-                            "%e the program, %h the host, %r the MPI rank."}},
+    .options =
+        {[OUTPUT] = {"output", 'o', "FILE",
+                     "The trace to write or replace. The extension picks the format; %p is the pid, "
+                     "%e the program, %h the host, %r the MPI rank."},
+         [REPLAY] =
+             {"replay", 0, NULL,
+              "Run the program once for each pass that the counters need, and merge them by command."}},
     .takes_settings = true,
     .starts_program = true,
     .main = run,

@@ -11,6 +11,7 @@ endfunction()
 
 # Tables that the library needs are built in, since it cannot count on finding its own files.
 gpustamp_embed(counter_rules.yaml)
+gpustamp_embed(metrics.yaml)
 gpustamp_embed(name_hints.yaml)
 
 add_library(gs_config STATIC

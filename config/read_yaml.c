@@ -1,4 +1,4 @@
-/* A settings file in YAML. One that is malformed or past a limit is refused whole. */
+/* YAML from the user, and settings in it. A file that is malformed or past a limit is refused whole. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,18 +12,18 @@
 #define EXPANDED_BYTES (1 << 20)
 #define ITEM_LIMIT 256
 
-struct reader {
-    struct gs_configuration *configuration;
-    struct gs_place place;
-    yaml_document_t document;
-};
-
-static struct gs_place place_of(const struct reader *reader, yaml_mark_t mark)
+static struct gs_place place_of(const struct gs_yaml_file *reader, yaml_mark_t mark)
 {
     return (struct gs_place){reader->place.rank, reader->place.name, mark.line + 1};
 }
 
-static bool start_parser(const struct reader *reader, yaml_parser_t *parser, const char *text, size_t length)
+struct gs_place gs_yaml_place(const struct gs_yaml_file *reader, const yaml_node_t *node)
+{
+    return place_of(reader, node->start_mark);
+}
+
+static bool start_parser(const struct gs_yaml_file *reader, yaml_parser_t *parser, const char *text,
+                         size_t length)
 {
     if (!yaml_parser_initialize(parser)) {
         gs_complain_at(reader->configuration, reader->place, "no memory to read it");
@@ -33,7 +33,7 @@ static bool start_parser(const struct reader *reader, yaml_parser_t *parser, con
     return true;
 }
 
-static void complain_of_syntax(const struct reader *reader, const yaml_parser_t *parser)
+static void complain_of_syntax(const struct gs_yaml_file *reader, const yaml_parser_t *parser)
 {
     const char *problem = parser->problem ? parser->problem : "out of memory";
     bool wants_quotes = strstr(problem, "alias") || strstr(problem, "any token") ||
@@ -63,7 +63,7 @@ static int depth_change(yaml_token_type_t type)
 }
 
 /* Before loading, since libyaml takes quadratic time over nesting, anchors and directives. */
-static bool is_within_limits(const struct reader *reader, const char *text, size_t length)
+static bool is_within_limits(const struct gs_yaml_file *reader, const char *text, size_t length)
 {
     yaml_parser_t parser;
     if (!start_parser(reader, &parser, text, length))
@@ -88,13 +88,13 @@ static bool is_within_limits(const struct reader *reader, const char *text, size
     return depth <= DEPTH_LIMIT && tokens <= TOKEN_LIMIT;
 }
 
-static yaml_node_t *node_at(struct reader *reader, int index)
+static yaml_node_t *node_at(struct gs_yaml_file *reader, int index)
 {
     return yaml_document_get_node(&reader->document, index);
 }
 
 /* Whether the node, with its aliases written out, stays inside the limits. A cycle ends at the depth. */
-static bool expansion_fits(struct reader *reader, const yaml_node_t *node, int depth, size_t *bytes)
+static bool expansion_fits(struct gs_yaml_file *reader, const yaml_node_t *node, int depth, size_t *bytes)
 {
     *bytes += 1 + (node->type == YAML_SCALAR_NODE ? node->data.scalar.length : 0);
     bool fits = depth <= 2 * DEPTH_LIMIT && *bytes <= EXPANDED_BYTES;
@@ -111,8 +111,7 @@ static bool expansion_fits(struct reader *reader, const yaml_node_t *node, int d
     return fits;
 }
 
-/* Empty for a null; NULL for what is no line of text. */
-static const char *text_of(const yaml_node_t *node)
+const char *gs_yaml_line(const yaml_node_t *node)
 {
     if (node->type != YAML_SCALAR_NODE)
         return NULL;
@@ -129,10 +128,10 @@ struct items {
 };
 
 /* Lists inside the list are flattened, so that one can extend an alias of another. */
-static bool gather(struct reader *reader, const yaml_node_t *node, struct items *items)
+static bool gather(struct gs_yaml_file *reader, const yaml_node_t *node, struct items *items)
 {
     if (node->type != YAML_SEQUENCE_NODE) {
-        const char *text = text_of(node);
+        const char *text = gs_yaml_line(node);
         if (!text || items->count == ITEM_LIMIT)
             return false;
         items->texts[items->count++] = text;
@@ -145,11 +144,11 @@ static bool gather(struct reader *reader, const yaml_node_t *node, struct items 
     return true;
 }
 
-static void read_pair(struct reader *reader, const yaml_node_t *key, const yaml_node_t *value)
+static void read_pair(struct gs_yaml_file *reader, const yaml_node_t *key, const yaml_node_t *value)
 {
     struct gs_configuration *configuration = reader->configuration;
     struct gs_place place = place_of(reader, key->start_mark);
-    const char *name = text_of(key), *text = text_of(value);
+    const char *name = gs_yaml_line(key), *text = gs_yaml_line(value);
     const struct gs_setting *setting = gs_setting_require(configuration, name ? name : "", place);
     if (!setting)
         return;
@@ -169,29 +168,36 @@ static void read_pair(struct reader *reader, const yaml_node_t *key, const yaml_
 static bool is_empty(yaml_document_t *document)
 {
     const yaml_node_t *root = yaml_document_get_root_node(document);
-    const char *text = root ? text_of(root) : "";
+    const char *text = root ? gs_yaml_line(root) : "";
     return text && !*text;
 }
 
-static void read_document(struct reader *reader)
+void gs_yaml_each_pair(struct gs_yaml_file *reader, const yaml_node_t *node, gs_pair_reader *read)
+{
+    const char *text = gs_yaml_line(node);
+    if (node->type == YAML_MAPPING_NODE) {
+        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+             pair < node->data.mapping.pairs.top; pair++)
+            read(reader, node_at(reader, pair->key), node_at(reader, pair->value));
+    } else if (!text || *text) {
+        gs_complain_at(reader->configuration, gs_yaml_place(reader, node), "expected `name: value` lines");
+    }
+}
+
+static void read_document(struct gs_yaml_file *reader, gs_pair_reader *read)
 {
     const yaml_node_t *root = yaml_document_get_root_node(&reader->document);
     size_t bytes = 0;
     if (!expansion_fits(reader, root, 0, &bytes)) {
         gs_complain_at(reader->configuration, reader->place,
                        "its aliases expand to more than 1 MiB, or without end");
-    } else if (root->type != YAML_MAPPING_NODE) {
-        gs_complain_at(reader->configuration, place_of(reader, root->start_mark),
-                       "expected `name: value` lines");
     } else {
-        for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
-             pair < root->data.mapping.pairs.top; pair++)
-            read_pair(reader, node_at(reader, pair->key), node_at(reader, pair->value));
+        gs_yaml_each_pair(reader, root, read);
     }
 }
 
 /* Whether the rest of the file holds nothing that would be overlooked. */
-static bool ends_cleanly(const struct reader *reader, yaml_parser_t *parser)
+static bool ends_cleanly(const struct gs_yaml_file *reader, yaml_parser_t *parser)
 {
     for (yaml_document_t next; yaml_parser_load(parser, &next);) {
         bool ended = !yaml_document_get_root_node(&next), empty = is_empty(&next);
@@ -206,19 +212,24 @@ static bool ends_cleanly(const struct reader *reader, yaml_parser_t *parser)
     return false;
 }
 
+void gs_yaml_read(struct gs_yaml_file *reader, const char *text, size_t length, gs_pair_reader *read)
+{
+    yaml_parser_t parser;
+    if (!is_within_limits(reader, text, length) || !start_parser(reader, &parser, text, length))
+        return;
+    if (yaml_parser_load(&parser, &reader->document)) {
+        if (ends_cleanly(reader, &parser) && !is_empty(&reader->document))
+            read_document(reader, read);
+        yaml_document_delete(&reader->document);
+    } else {
+        complain_of_syntax(reader, &parser);
+    }
+    yaml_parser_delete(&parser);
+}
+
 void gs_read_yaml(struct gs_configuration *configuration, const char *text, size_t length,
                   struct gs_place place)
 {
-    struct reader reader = {.configuration = configuration, .place = place};
-    yaml_parser_t parser;
-    if (!is_within_limits(&reader, text, length) || !start_parser(&reader, &parser, text, length))
-        return;
-    if (yaml_parser_load(&parser, &reader.document)) {
-        if (ends_cleanly(&reader, &parser) && !is_empty(&reader.document))
-            read_document(&reader);
-        yaml_document_delete(&reader.document);
-    } else {
-        complain_of_syntax(&reader, &parser);
-    }
-    yaml_parser_delete(&parser);
+    gs_yaml_read(&(struct gs_yaml_file){.configuration = configuration, .place = place}, text, length,
+                 read_pair);
 }

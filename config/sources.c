@@ -41,27 +41,41 @@ static bool is_yaml(const char *path)
     return extension && (strcasecmp(extension, ".yaml") == 0 || strcasecmp(extension, ".yml") == 0);
 }
 
+char *gs_read_text(struct gs_configuration *configuration, struct gs_place place, const char *what,
+                   size_t *length)
+{
+    struct stat status;
+    /* A pipe could also be read by only one of the processes. */
+    if (stat(place.name, &status) == 0 && !S_ISREG(status.st_mode)) {
+        gs_complain_at(configuration, place, "%s must be in a regular file", what);
+        return NULL;
+    }
+    char *text = malloc(FILE_BYTES + 2);
+    ssize_t count = text ? read_up_to(place.name, text, FILE_BYTES + 1) : -1;
+    *length = (size_t)count;
+    if (count < 0)
+        gs_complain_at(configuration, place, "cannot read the %s: %s", what, strerror(errno));
+    else if (count > FILE_BYTES)
+        gs_complain_at(configuration, place, "a %s file may hold at most 1 MiB", what);
+    else
+        return text;
+    free(text);
+    return NULL;
+}
+
 static void read_file(struct gs_configuration *configuration, const char *path, enum gs_source_rank rank)
 {
     struct gs_place place = {rank, path, 0};
-    struct stat status;
-    if (!path || strcmp(path, "/dev/null") == 0)
+    size_t length = 0;
+    char *text = path && strcmp(path, "/dev/null") != 0
+                     ? gs_read_text(configuration, place, "settings", &length)
+                     : NULL;
+    if (!text)
         return;
-    /* A pipe could also be read by only one of the processes. */
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        gs_complain_at(configuration, place, "settings must be in a regular file");
-        return;
-    }
-    char *text = malloc(FILE_BYTES + 2);
-    ssize_t length = text ? read_up_to(path, text, FILE_BYTES + 1) : -1;
-    if (length < 0)
-        gs_complain_at(configuration, place, "cannot read the settings: %s", strerror(errno));
-    else if (length > FILE_BYTES)
-        gs_complain_at(configuration, place, "a settings file may hold at most 1 MiB");
-    else if (rank == GS_FROM_FILE && is_yaml(path))
-        gs_read_yaml(configuration, text, (size_t)length, place);
+    if (rank == GS_FROM_FILE && is_yaml(path))
+        gs_read_yaml(configuration, text, length, place);
     else
-        gs_read_lines(configuration, text, (size_t)length, place);
+        gs_read_lines(configuration, text, length, place);
     free(text);
 }
 

@@ -74,7 +74,7 @@ static bool take_value(struct gs_counter_cursor *cursor, const struct gs_text *v
     unsigned type = (unsigned)bytes[0] >> TYPE_SHIFT, size = bytes[0] & (unsigned)SIZE_MASK;
     if (type > GS_VALUE_DOUBLE || size > sizeof(uint64_t) || size >= values->length - cursor->value_at)
         return false;
-    cursor->value.type = (enum gs_value_type)type;
+    cursor->value.type = (enum gs_number_type)type;
     cursor->value.as_unsigned = 0;
     for (unsigned i = size; i; i--)
         cursor->value.as_unsigned = cursor->value.as_unsigned << 8 | bytes[i];

@@ -5,7 +5,7 @@
 #include "core/buffer.h"
 #include "core/record.h"
 
-enum gs_value_type {
+enum gs_number_type {
     GS_VALUE_UNSIGNED,
     GS_VALUE_SIGNED,
     GS_VALUE_DOUBLE
@@ -18,7 +18,7 @@ enum gs_value_total {
 };
 
 struct gs_value {
-    enum gs_value_type type;
+    enum gs_number_type type;
     enum gs_value_total total;
     union {
         uint64_t as_unsigned;

@@ -11,6 +11,11 @@ int gs_write_all(int fd, const void *bytes, size_t length);
 /* One "gpustamp: " line on stderr, with anything that could steer a terminal escaped. Keeps errno. */
 __attribute__((format(printf, 1, 2))) void gs_say(const char *format, ...);
 
+static inline void gs_say_message(const char *message)
+{
+    gs_say("%s", message);
+}
+
 #define GS_SAY_ONCE(...)                            \
     do {                                            \
         static atomic_flag said = ATOMIC_FLAG_INIT; \

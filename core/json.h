@@ -41,6 +41,12 @@ static inline void gs_json_number(struct gs_buffer *out, const char *key, uint64
     gs_buffer_decimal(out, value);
 }
 
+static inline void gs_json_flag(struct gs_buffer *out, const char *key, bool value)
+{
+    gs_json_key(out, key);
+    gs_buffer_puts(out, value ? "true" : "false");
+}
+
 /* Invalid UTF-8 becomes U+FFFD. */
 void gs_json_quote(struct gs_buffer *out, const struct gs_text *text);
 

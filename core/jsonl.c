@@ -138,7 +138,7 @@ static void write_fields(struct gs_buffer *out, enum gs_type type, const void *r
         const char *key = schema->fields[i];
         if (strcmp(key, "handle") == 0 || strcmp(key, "id") == 0)
             write_handle(out, key, gs_record_numbers(record)[i]);
-        else if (strcmp(key, "counter_passes") == 0)
+        else if (strncmp(key, "counter_", strlen("counter_")) == 0)
             write_nonzero(out, key, gs_record_numbers(record)[i]);
         else
             gs_json_number(out, key, gs_record_numbers(record)[i]);

@@ -31,8 +31,9 @@
 #define GS_HOST_TEXTS(X) X(api) X(call) X(name) X(code_hash)
 
 /* `id` is unique, whereas pids recur and hosts share them. Adding wall_offset_ns to a time gives
- * CLOCK_REALTIME. `selection` lists the settings that left work out. */
-#define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns)
+ * CLOCK_REALTIME. `selection` lists the settings that left work out. `counter_runs` is how many runs,
+ * of one pass each, gave the counters; 0 where passes rotate. */
+#define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns) X(counter_runs)
 #define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection)
 
 /* `mode` is "isolate" where barriers were added. `counter_passes` is 0 when counters are off. */

@@ -37,6 +37,7 @@ void gs_recorder_init(void)
     gs_stats_init(&recorder.stats);
     recorder.totals = !recorder.output.shared && gs_settings()->summary;
     recorder.process.selection = gs_intern_name(gs_settings_selection());
+    recorder.process.counter_runs = gs_settings()->counter_pass != GS_UNSET;
     gs_printer_start();
 }
 

@@ -5,18 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The fewest digits that give the value back, whatever the program's locale. */
-static void print_float(struct gs_buffer *out, uint64_t bits, size_t size)
+/* The fewest digits, up to `most`, that give a value of this size back, whatever the program's locale. */
+static void print_digits(struct gs_buffer *out, double number, size_t size, int most)
 {
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } value = {bits};
-    double number = size == sizeof(float) ? value.single : value.twice;
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), previous = uselocale(plain);
-    char text[32];
-    for (int digits = 6; digits <= 17; digits++) {
+    char text[32] = "";
+    for (int digits = GS_MIN(6, most); digits <= most; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
         if ((size == sizeof(float) ? strtof(text, NULL) : strtod(text, NULL)) == number)
             break;
@@ -24,6 +18,21 @@ static void print_float(struct gs_buffer *out, uint64_t bits, size_t size)
     uselocale(previous);
     freelocale(plain);
     gs_buffer_puts(out, text);
+}
+
+void gs_scalar_print_rounded(struct gs_buffer *out, double number, int significant_digits)
+{
+    print_digits(out, number, sizeof number, significant_digits);
+}
+
+static void print_float(struct gs_buffer *out, uint64_t bits, size_t size)
+{
+    union {
+        uint64_t bits;
+        float single;
+        double twice;
+    } value = {bits};
+    print_digits(out, size == sizeof(float) ? value.single : value.twice, size, 17);
 }
 
 /* Exactly, since every half is a float. */

@@ -14,6 +14,8 @@ enum gs_scalar {
 /* `size` is 1 to 8. The result does not depend on the program's locale. */
 void gs_scalar_print(struct gs_buffer *out, enum gs_scalar type, const void *bytes, size_t size);
 
+void gs_scalar_print_rounded(struct gs_buffer *out, double number, int significant_digits);
+
 /* One scalar as it is, and several as "(1,2,3)". */
 void gs_vector_print(struct gs_buffer *out, enum gs_scalar type, const void *bytes, size_t size, size_t count,
                      size_t stride);

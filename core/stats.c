@@ -8,6 +8,7 @@ enum space {
     UNMEASURED,
     LOST,
     DEVICE,
+    DEVICE_NAME,
     PROGRAM,
     SELECTION,
     PROCESS,
@@ -89,11 +90,20 @@ static struct gs_row *find_row(struct gs_stats *stats, const struct gs_command *
     return stats->last_row;
 }
 
+static void add_counters(struct gs_stats *stats, struct gs_row *row, const struct gs_command *command)
+{
+    const uint64_t *name = known_at(stats, DEVICE_NAME, stats->process_id, command->device, 0, 0);
+    stats->failed |= !name || !gs_totaller_add(&stats->totaller, &row->counters, command,
+                                               (const struct gs_text *)(uintptr_t)*name);
+}
+
 static void add_command(struct gs_stats *stats, const struct gs_command *command)
 {
     struct gs_row *row = find_row(stats, command);
     if (!row)
         return;
+    if (command->counter_names || stats->totaller.metrics.loaded)
+        add_counters(stats, row, command);
     bool container = gs_is_container(command->kind);
     stats->commands += !container;
     if (command->unmeasured) {
@@ -119,6 +129,7 @@ static void add_once(struct gs_stats *stats, enum space space, struct gs_buffer 
 static void add_process(struct gs_stats *stats, const struct gs_process *process)
 {
     stats->process_id = process->id;
+    stats->process_rotates = !process->counter_runs;
     stats->processes += is_new(stats, PROCESS, process->id, 0);
     add_once(stats, PROGRAM, &stats->programs, process->program);
     add_once(stats, SELECTION, &stats->selections, process->selection);
@@ -133,6 +144,11 @@ static void add_device(struct gs_stats *stats, const struct gs_device *device)
         texts[i] = keep(stats, texts[i]);
         hash = hash * 31 + gs_text_hash(texts[i]);
     }
+    uint64_t *name = known_at(stats, DEVICE_NAME, stats->process_id, device->device, 0, 0);
+    if (name)
+        *name = (uintptr_t)copy.name;
+    if (stats->process_rotates)
+        stats->rotated_passes = GS_MAX(stats->rotated_passes, device->counter_passes);
     if (is_new(stats, DEVICE, hash, 0))
         append(stats, &stats->devices, &copy, sizeof copy);
 }
@@ -184,6 +200,7 @@ void gs_stats_free(struct gs_stats *stats)
 {
     GS_EACH (row, &stats->rows, struct gs_row *) {
         gs_histogram_free(&(*row)->durations);
+        gs_counter_totals_free(&(*row)->counters);
         free(*row);
     }
     gs_buffer_free(&stats->rows);
@@ -192,5 +209,6 @@ void gs_stats_free(struct gs_stats *stats)
     gs_buffer_free(&stats->devices);
     gs_buffer_free(&stats->programs);
     gs_buffer_free(&stats->selections);
+    gs_totaller_free(&stats->totaller);
     gs_id_map_free(&stats->known);
 }

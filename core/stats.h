@@ -2,6 +2,7 @@
 #ifndef GS_STATS_H
 #define GS_STATS_H
 
+#include "core/counter_totals.h"
 #include "core/histogram.h"
 #include "core/id_map.h"
 #include "core/sink.h"
@@ -13,7 +14,13 @@ struct gs_row {
     bool counted; /* in the total: not a container, or one that stands in for its contents */
     uint64_t unmeasured;
     struct gs_histogram durations;
+    struct gs_counter_totals counters;
 };
+
+static inline uint64_t gs_row_commands(const struct gs_row *row)
+{
+    return row->durations.count + row->unmeasured;
+}
 
 struct gs_tally {
     const struct gs_text *reason;
@@ -30,10 +37,13 @@ struct gs_stats {
     uint64_t commands;                 /* containers aside */
     uint64_t total_ns, unnamed_ns;
     uint64_t processes, ended_processes; /* the others crashed, were killed or are still running */
+    uint64_t rotated_passes;             /* the most of any device whose passes took turns */
+    struct gs_totaller totaller;         /* load the user's metrics into it before the first record */
     bool failed;                         /* ran out of memory, so the figures are incomplete */
 
     struct gs_id_map known; /* from a hash of anything above to its place */
     uint64_t process_id;
+    bool process_rotates;
     struct gs_row *last_row;
     uint64_t last_keys[4];
 };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "config/name_hints.h"
+#include "core/counter_summary.h"
 #include "core/io.h"
 
 #define COUNT_COLUMNS 9
@@ -15,6 +16,9 @@
 #define MIN_NAME_COLUMNS 16
 /* Longer names push their own row's figures right and leave the other rows alone. */
 #define MAX_NAME_COLUMNS 60
+/* In the short summary. */
+#define COUNTER_ROWS 5
+#define COUNTER_LINES 20
 
 struct table {
     struct gs_buffer *out;
@@ -94,7 +98,7 @@ static void print_row(struct table *table, const struct gs_row *row)
     const struct gs_histogram *durations = &row->durations;
     size_t used = print_name(table, table->out, row);
     gs_buffer_printf(table->out, "%*s", (int)(table->name_columns - GS_MIN(used, table->name_columns)), "");
-    gs_buffer_decimal(&table->cell, durations->count + row->unmeasured);
+    gs_buffer_decimal(&table->cell, gs_row_commands(row));
     end_cell(table, COUNT_COLUMNS);
     time_cell(table, row, durations->sum);
     if (row->counted && durations->count && table->stats->total_ns) {
@@ -141,6 +145,28 @@ static void measure_names(struct table *table, struct gs_row *const *rows, size_
     gs_buffer_free(&scratch);
 }
 
+static void print_counters(struct table *table, bool is_short)
+{
+    size_t rows = 0;
+    struct gs_buffer figures = {0};
+    GS_EACH (row, &table->stats->rows, struct gs_row *) {
+        gs_buffer_clear(&figures);
+        gs_totaller_figures(&table->stats->totaller, &(*row)->counters, &figures);
+        table->out->failed |= figures.failed;
+        if (!figures.length)
+            continue;
+        if (is_short && rows++ == COUNTER_ROWS) {
+            gs_buffer_puts(table->out, "\nmore rows have counters; `gpustamp report` shows all\n");
+            break;
+        }
+        gs_buffer_puts(table->out, "\ncounters of ");
+        print_name(table, table->out, *row);
+        gs_buffer_printf(table->out, " (%s):\n", gs_kind_name((*row)->kind));
+        gs_figures_print(table->out, &figures, gs_row_commands(*row), is_short ? COUNTER_LINES : SIZE_MAX);
+    }
+    gs_buffer_free(&figures);
+}
+
 static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
                         const struct gs_summary_options *options)
 {
@@ -164,6 +190,7 @@ static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
     if (shown < count)
         gs_buffer_printf(out, "and %zu more row%s; `gpustamp report` shows all\n", count - shown,
                          plural(count - shown));
+    print_counters(&table, options->max_rows != 0);
     gs_buffer_puts(out, "\n");
     gs_id_map_free(&table.rows_by_name);
     gs_buffer_free(&table.cell);
@@ -284,6 +311,7 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
     if (stats->rows.length)
         print_table(out, stats, options);
     print_modes(out, stats);
+    gs_rotation_print(out, stats);
     print_tile_note(out, stats);
     if (stats->unnamed_ns > stats->total_ns / 2)
         print_name_hint(out, stats);

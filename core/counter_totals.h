@@ -1,0 +1,43 @@
+/* Totals of the counters of a row of commands, and the metrics derived from them.
+ *
+ * A metric keeps its own totals of its inputs, over just the commands that have them all. So it never divides
+ * one pass's count by every pass's time. */
+#ifndef GS_COUNTER_TOTALS_H
+#define GS_COUNTER_TOTALS_H
+
+#include "core/counter_values.h"
+#include "core/id_map.h"
+#include "core/metrics.h"
+
+/* One for each row. Starts zeroed. */
+struct gs_counter_totals {
+    struct gs_buffer counters, inputs;
+    struct gs_id_map numbers;
+};
+
+/* What all rows share. Starts zeroed, and loads the built-in metrics if none are loaded by the first command.
+ */
+struct gs_totaller {
+    struct gs_metrics metrics;
+    struct gs_buffer samples; /* of the command in hand */
+    struct gs_id_map sample_numbers;
+};
+
+struct gs_figure {
+    const struct gs_text *name;
+    struct gs_value value;
+    bool is_derived;
+    uint64_t commands; /* that it covers */
+};
+
+/* `device_name` is interned or null. False when out of memory. */
+bool gs_totaller_add(struct gs_totaller *totaller, struct gs_counter_totals *totals,
+                     const struct gs_command *command, const struct gs_text *device_name);
+/* Fills an empty buffer with a struct gs_figure for each counter, by name, then each metric that has a value.
+ */
+void gs_totaller_figures(const struct gs_totaller *totaller, const struct gs_counter_totals *totals,
+                         struct gs_buffer *figures);
+void gs_totaller_free(struct gs_totaller *totaller);
+void gs_counter_totals_free(struct gs_counter_totals *totals);
+
+#endif
