@@ -53,7 +53,7 @@ static void read_metric(struct gs_yaml_file *file, const yaml_node_t *key, const
     struct gs_metric metric = {.name = name_of(file, key),
                                .line = loader->is_built_in ? 0 : place.line,
                                .first_input = metrics->inputs};
-    const struct gs_metric *earlier = find(metrics, metric.name);
+    const struct gs_metric *earlier = metric.name ? find(metrics, metric.name) : NULL;
     if (earlier && !loader->is_built_in)
         gs_complain_at(file->configuration, place, "%.100s is already defined on line %zu",
                        metric.name->bytes, earlier->line);
