@@ -42,6 +42,10 @@ static void emit(struct gs_counter_values *values, uint64_t queue, uint64_t numb
 static bool poll_source(struct gs_source *source)
 {
     (void)source;
+    if (count)
+        gs_post(GS_DEVICE, &(struct gs_device){.counter_passes = passes,
+                                               .api = &gs_api_vulkan,
+                                               .name = gs_intern_name("Fake GPU")});
     struct gs_counter_values values = {0};
     bool in_turns = gs_settings()->counter_pass % 2 == 0;
     for (uint64_t i = 0; i < 2 * count; i++)
@@ -67,10 +71,5 @@ int main(int argc, char **argv)
     name = gs_intern_name(argc > 3 ? argv[3] : "kernel");
     groups = argc > 4 ? strtoull(argv[4], NULL, 10) : 1;
     seed = argc > 5 ? strtoull(argv[5], NULL, 10) : 0;
-    if (!passes || !gs_session_add(&source))
-        return 2;
-    gs_post(GS_DEVICE, &(struct gs_device){.counter_passes = passes,
-                                           .api = &gs_api_vulkan,
-                                           .name = gs_intern_name("Fake GPU")});
-    return 0;
+    return passes && gs_session_add(&source) ? 0 : 2;
 }
