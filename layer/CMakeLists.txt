@@ -15,7 +15,8 @@ add_library(gs_layer OBJECT ${generated}
   binding.c chain.c choice.c code.c command_buffer.c debug.c device.c emit.c entry.c features.c host_reader.c
   instance.c interval.c layer_settings.c passes.c pipelines.c queue.c readback.c readback_commands.c reasons.c
   recording.c registry.c resolve.c secondaries.c sizes.c slots.c spirv.c spirv_push.c stamps.c submit.c
-  submit_styles.c suspension.c symbols.c)
+  submit_styles.c suspension.c symbols.c
+  counters.c emit_counters.c idle_pipeline.c performance.c performance_results.c shader_statistics.c statistics.c)
 target_include_directories(gs_layer PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(gs_layer PRIVATE GPUSTAMP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gs_layer PUBLIC gs_counter_list gs_session Vulkan::Headers)

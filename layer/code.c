@@ -9,7 +9,7 @@
 #include "layer/choice.h"
 #include "layer/symbols.h"
 
-_Static_assert(sizeof(struct code) == 9 * sizeof(void *) + 11 * sizeof(uint64_t), "a code has no padding");
+_Static_assert(sizeof(struct code) == 10 * sizeof(void *) + 12 * sizeof(uint64_t), "a code has no padding");
 
 struct stage {
     VkShaderStageFlagBits bit;
@@ -173,6 +173,7 @@ struct code code_of_shader(const struct shader_use *use)
         .stage = &stages[index].name,
         .push_fields = use->spirv->push_fields,
         .hash = use->spirv->key.whole_hash,
+        .stages = use->stage,
         .keys[0] = use->spirv->key,
         .rank = (uint16_t)(index + 1),
         .leads_groups = use->stage == VK_SHADER_STAGE_TASK_BIT_EXT,
@@ -238,6 +239,7 @@ void code_add(struct code *code, const struct code *part)
     code->variant = join_variants(code->variant, other.variant);
     code->push_fields = join_fields(code->push_fields, other.push_fields);
     code->hash += other.hash;
+    code->stages |= other.stages;
     if (!code->keys[1].whole_hash)
         code->keys[1] = other.keys[0];
     /* The groups of a mesh draw are the task shader's, if there is one. */

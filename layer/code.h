@@ -22,9 +22,11 @@ struct code {
     const struct gs_text *variant, *hash_text, *hash_name;
     const struct gs_text *stage;       /* of the leading shader: the one that says most about the work */
     const struct gs_text *push_fields; /* as in struct spirv */
-    struct gs_match match;             /* of its name, where the settings have patterns */
+    const struct gs_text *shader_statistics; /* as in shader_statistics.c; may be null */
+    struct gs_match match;                   /* of its name, where the settings have patterns */
     uint64_t hash;            /* a sum over the shaders, so that their order and grouping do not matter */
     struct spirv_key keys[2]; /* of the two leading shaders */
+    uint64_t stages;          /* VkShaderStageFlagBits of all the shaders */
     uint32_t group_size[3];
     uint8_t has_name;     /* so that `match` holds */
     uint8_t leads_groups; /* the group size is a task shader's */

@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
+#include "layer/counters.h"
 #include "layer/device.h"
 #include "layer/passes.h"
+#include "layer/performance.h"
 #include "layer/readback.h"
 #include "layer/stamps.h"
 
@@ -78,6 +80,8 @@ VkResult hook_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAlloc
     VkResult result = state->vk.AllocateCommandBuffers(device, pAllocateInfo, pCommandBuffers);
     struct command_pool *pool =
         object_find(state, OBJECTS_COMMAND_POOL, (uint64_t)pAllocateInfo->commandPool);
+    if (state->counters && pAllocateInfo->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY)
+        state->counters->joins_buffers = true;
     for (uint32_t i = 0; result == VK_SUCCESS && pool && i < pAllocateInfo->commandBufferCount; i++) {
         struct command_buffer *buffer = malloc(sizeof *buffer);
         if (!buffer)
@@ -87,6 +91,7 @@ VkResult hook_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAlloc
             .handle = pCommandBuffers[i],
             .shares_stamps = state->shares_stamps,
             .isolates = state->record.mode != NULL,
+            .counts = pool->family->counters != NULL,
             .device = state,
             .pool = pool,
             .secondary = pAllocateInfo->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY,
@@ -146,6 +151,8 @@ static void start_recording(struct command_buffer *buffer, const VkCommandBuffer
         passes_inherit(buffer, info->pInheritanceInfo);
     if (buffer->choice)
         buffer->choice->inside_pass = inside_pass;
+    if (buffer->counts)
+        counters_begin_buffer(buffer, info);
 }
 
 VkResult hook_BeginCommandBuffer(VkCommandBuffer commandBuffer, const VkCommandBufferBeginInfo *pBeginInfo)
@@ -172,7 +179,10 @@ VkResult hook_EndCommandBuffer(VkCommandBuffer commandBuffer)
     struct command_buffer *buffer = command_buffer_find(commandBuffer);
     if (buffer->recording && buffer->choice)
         choice_end(buffer);
-    if (buffer->recording && !buffer->secondary)
+    if (buffer->recording && !buffer->secondary) {
+        performance_stamp_buffer(buffer);
         readback_end_primary(buffer->recording, commandBuffer);
+        performance_end(buffer, GS_SCOPE_COMMAND_BUFFER);
+    }
     return buffer->vk->EndCommandBuffer(commandBuffer);
 }

@@ -11,7 +11,7 @@
 #define SHADER_STAGES 8
 
 struct pass_state {
-    bool suspending;
+    bool inside, suspending;
     bool stamps_banned;          /* the subpass takes only secondaries */
     bool had_timed, had_untimed; /* the recording's flags from before the pass */
     size_t entry;                /* the container's index plus one; 0 outside a pass */
@@ -20,6 +20,12 @@ struct pass_state {
     const struct render_pass *render_pass;
     uint32_t subpass;
     uint64_t handle, framebuffer;
+};
+
+/* No pool if it is not open. */
+struct open_query {
+    VkQueryPool pool;
+    uint32_t query;
 };
 
 struct command_buffer {
@@ -35,6 +41,9 @@ struct command_buffer {
     bool has_shaders;
     struct choice *choice; /* null with default settings */
     bool isolates;
+    bool counts;         /* its family has counters; the next three are for those */
+    bool program_counts; /* a statistics query of the program's is active, or may be inherited */
+    struct open_query statistics, performance;
     struct gs_id_map combinations; /* of graphics shader objects, to their code */
     struct pass_state pass;
 

@@ -5,10 +5,12 @@
 #include <stdlib.h>
 
 #include "layer/chain.h"
+#include "layer/counters.h"
 #include "layer/features.h"
 #include "layer/host_reader.h"
 #include "layer/queue.h"
 #include "layer/resolve.h"
+#include "layer/statistics.h"
 
 /* A device may allow as few as 4,096 allocations, and the program does not know that it shares them. */
 #define ALLOCATION_SHARE 32
@@ -118,8 +120,10 @@ static void init_family(struct family *family, const VkQueueFamilyProperties *pr
     else if (family->host_read && !family->device->has_host_reset)
         family->untimed = REASON_NO_RESET;
     gs_clock_init(&family->clock, period_ns, properties->timestampValidBits);
-    slots_init(&family->queries, family->device, true);
-    slots_init(&family->words, family->device, false);
+    family->counters = counters_of_family(family->device, family->index);
+    for (enum query_kind kind = 0; kind < QUERY_KINDS; kind++)
+        slots_init(&family->queries[kind], family->device, true, statistics_of_pool(family, kind));
+    slots_init(&family->words, family->device, false, 0);
     pthread_mutex_init(&family->lock, NULL);
     for (size_t i = 0; i < GS_COUNT(family->shelves); i++)
         pthread_mutex_init(&family->shelves[i].lock, NULL);
@@ -156,6 +160,7 @@ static void start_profiling(struct device *device, VkPhysicalDevice physical, co
     device->instance->vk.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
     device->allocations_left = (int)(properties->limits.maxMemoryAllocationCount / ALLOCATION_SHARE);
     describe(device, physical, properties);
+    counters_start(device, properties);
     init_families(device, physical, info, properties->limits.timestampPeriod);
     device->source = (struct gs_source){.poll = resolve_poll, .abandon = resolve_abandon};
     if (!gs_session_add(&device->source))
@@ -201,7 +206,8 @@ static void finish_family(struct family *family)
     readbacks_free_spares(family);
     if (family->pool)
         family->device->vk.DestroyCommandPool(family->device->handle, family->pool, NULL);
-    slots_finish(&family->queries);
+    for (enum query_kind kind = 0; kind < QUERY_KINDS; kind++)
+        slots_finish(&family->queries[kind]);
     slots_finish(&family->words);
 }
 
@@ -221,6 +227,7 @@ void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *pAllocator
     gs_handle_map_free(&state->image_blocks, NULL);
     for (uint32_t i = 0; i < state->family_count; i++)
         finish_family(&state->families[i]);
+    counters_free(state);
     state->vk.DestroyDevice(device, pAllocator);
     free(state->families);
     registry_free(&devices, state);

@@ -28,6 +28,7 @@ enum object_map {
     OBJECTS_PIPELINE,
     OBJECTS_SHADER,
     OBJECTS_RENDER_PASS,
+    OBJECTS_HARMLESS_QUERY_POOL, /* the program's, other than for statistics; only while we count those */
     OBJECT_MAPS
 };
 
@@ -51,7 +52,8 @@ struct device {
     bool presents;
     bool chooses; /* the settings need choice.c */
     unsigned added_count;
-    const char *added_extensions[2];
+    const char *added_extensions[4];
+    struct device_counters *counters; /* null when they are off */
     _Atomic uint64_t frame;
 
     struct family *families;

@@ -2,6 +2,7 @@
 
 #include "core/io.h"
 #include "layer/code.h"
+#include "layer/emit_counters.h"
 #include "layer/interval.h"
 
 /* One execution on its way out. */
@@ -23,6 +24,7 @@ struct resolver {
     struct gs_match name_match, labels_match;
     const struct entry *pushed;
     struct gs_text args;
+    size_t next_sample;
 
     /* With filters, a batch waits here for the first of its contents that is chosen. */
     struct {
@@ -200,6 +202,12 @@ static void release_stand_in(struct resolver *resolver)
     pass_on(resolver->queue, &command, &resolver->stand_in.packet, !command.unmeasured);
 }
 
+static const struct entry whole_buffer = {.type = ENTRY_CONTAINER,
+                                          .call = CONTAINER_PRIMARY,
+                                          .kind = GS_KIND_BATCH,
+                                          .flags = GS_STANDS_IN,
+                                          .end = 1};
+
 static void emit(struct resolver *resolver, const struct entry *entry)
 {
     if (resolver->execution->silent || resolver->by_submit || !describe(resolver, entry))
@@ -208,6 +216,9 @@ static void emit(struct resolver *resolver, const struct entry *entry)
     unsigned count = make_packets(resolver, entry, packets);
     if (count)
         gs_command_set_times(&resolver->command, &resolver->placement, packets, count);
+    if (resolver->queue->family->device->counters)
+        emit_counters(resolver->queue, resolver->execution, entry == &whole_buffer ? NULL : entry,
+                      &resolver->next_sample, &resolver->command);
     if (gs_selection.filters && entry->kind == GS_KIND_BATCH) {
         hold_stand_in(resolver, packets, count);
         return;
@@ -216,12 +227,6 @@ static void emit(struct resolver *resolver, const struct entry *entry)
         release_stand_in(resolver);
     pass_on(resolver->queue, &resolver->command, packets, count);
 }
-
-static const struct entry whole_buffer = {.type = ENTRY_CONTAINER,
-                                          .call = CONTAINER_PRIMARY,
-                                          .kind = GS_KIND_BATCH,
-                                          .flags = GS_STANDS_IN,
-                                          .end = 1};
 
 /* A buffer in the middle of a suspended chain has work but no stamps, and needs none. */
 static void add_to_submit(struct resolver *resolver)

@@ -23,7 +23,8 @@ struct family {
     VkQueueFlags flags;
     enum reason untimed;
     bool host_read; /* its command buffers can write timestamps, but not copy them */
-    struct slots queries, words;
+    struct slots queries[QUERY_KINDS], words;
+    struct family_counters *counters; /* null if it collects none */
     struct shelf shelves[SPARE_SHELVES];
     atomic_uint next_shelf, queues_past_window;
 

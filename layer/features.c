@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "core/io.h"
 #include "layer/chain.h"
+#include "layer/counters.h"
 
 /* Vulkan 1.4 adds no action command, so older headers know all of its commands too. */
 #define NEWEST_KNOWN_MINOR GS_MAX(4, VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE))
@@ -15,6 +17,9 @@ struct request {
     VkDeviceCreateInfo info;
     const char **names; /* info's extensions, with room for ours */
     VkPhysicalDeviceHostQueryResetFeatures host_reset;
+    VkPhysicalDeviceFeatures core;
+    VkPhysicalDevicePerformanceQueryFeaturesKHR performance;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables;
     struct scratch scratch;
 };
 
@@ -49,40 +54,121 @@ static bool add_extension(struct request *request, const char *name)
     return true;
 }
 
+/* Has the physical device fill in a feature struct, whose chain is empty. */
+static void ask_features(const struct request *request, void *features)
+{
+    const struct instance *instance = request->device->instance;
+    VkPhysicalDeviceFeatures2 offered = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                         .pNext = features};
+    if (instance->has_properties2 && instance->vk.GetPhysicalDeviceFeatures2)
+        instance->vk.GetPhysicalDeviceFeatures2(request->physical, &offered);
+}
+
+/* Turns on the flag at `offset` in the program's struct of this type. False if it has none, or it cannot be
+ * edited. */
+static bool enable_in_chain(struct request *request, VkStructureType type, size_t offset)
+{
+    const char *given = chain_find(request->info.pNext, type);
+    if (!given || *(const VkBool32 *)(const void *)(given + offset))
+        return given != NULL;
+    char *copy = chain_edit(&request->info.pNext, type, &request->scratch);
+    if (copy)
+        *(VkBool32 *)(void *)(copy + offset) = VK_TRUE;
+    return copy != NULL;
+}
+
+/* Enables the first feature of our struct: through the program's struct of that type, or else by adding ours.
+ */
+static bool enable_first(struct request *request, void *features)
+{
+    VkBaseOutStructure *ours = features;
+    if (chain_find(request->info.pNext, ours->sType))
+        return enable_in_chain(request, ours->sType, sizeof *ours);
+    ours->pNext = (void *)request->info.pNext;
+    request->info.pNext = ours;
+    return true;
+}
+
 /* The feature may be named by either of two structs, but not by both. */
 static bool add_host_reset(struct request *request)
 {
-    const struct instance *instance = request->device->instance;
     VkPhysicalDeviceHostQueryResetFeatures *ours = &request->host_reset;
     *ours = (VkPhysicalDeviceHostQueryResetFeatures){
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES};
     bool core = request->version >= VK_API_VERSION_1_2;
-    if (!instance->has_properties2 || !instance->vk.GetPhysicalDeviceFeatures2 ||
-        (!core && !extensions_include(&request->offered, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME)))
-        return false;
-    VkPhysicalDeviceFeatures2 offered = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                         .pNext = ours};
-    instance->vk.GetPhysicalDeviceFeatures2(request->physical, &offered);
+    if (core || extensions_include(&request->offered, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))
+        ask_features(request, ours);
     if (!ours->hostQueryReset || (!core && !add_extension(request, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME)))
         return false;
+    const VkStructureType all = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
+    if (chain_find(request->info.pNext, all))
+        return enable_in_chain(request, all, offsetof(VkPhysicalDeviceVulkan12Features, hostQueryReset));
+    return enable_first(request, ours);
+}
 
-    const void **chain = &request->info.pNext;
-    const VkPhysicalDeviceVulkan12Features *all =
-        chain_find(*chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceHostQueryResetFeatures *one = chain_find(*chain, ours->sType);
-    if ((all && all->hostQueryReset) || (one && one->hostQueryReset))
-        return true;
-    if (!all && !one) {
-        ours->pNext = (void *)*chain;
-        *chain = ours;
-        return true;
+static bool add_statistics(struct request *request)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+    if (chain_find(request->info.pNext, type))
+        return enable_in_chain(request, type,
+                               offsetof(VkPhysicalDeviceFeatures2, features.pipelineStatisticsQuery));
+    if (request->info.pEnabledFeatures)
+        request->core = *request->info.pEnabledFeatures;
+    request->core.pipelineStatisticsQuery = VK_TRUE;
+    request->info.pEnabledFeatures = &request->core;
+    return true;
+}
+
+static bool offers_performance(struct request *request)
+{
+    VkPhysicalDevicePerformanceQueryFeaturesKHR *ours = &request->performance;
+    ours->sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR;
+    if (extensions_include(&request->offered, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
+        ask_features(request, ours);
+    ours->performanceCounterMultipleQueryPools = VK_FALSE;
+    return ours->performanceCounterQueryPools;
+}
+
+static bool add_performance(struct request *request)
+{
+    if (request->device->keeps_buffer_ends) {
+        GS_SAY_ONCE("no performance counters: the program uses VK_KHR_performance_query itself");
+        return false;
     }
-    void *copy = chain_edit(chain, all ? all->sType : one->sType, &request->scratch);
-    if (copy && all)
-        ((VkPhysicalDeviceVulkan12Features *)copy)->hostQueryReset = VK_TRUE;
-    else if (copy)
-        ((VkPhysicalDeviceHostQueryResetFeatures *)copy)->hostQueryReset = VK_TRUE;
-    return copy != NULL;
+    if (!request->device->has_host_reset) {
+        GS_SAY_ONCE("no performance counters: the device lacks hostQueryReset");
+        return false;
+    }
+    return add_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
+           enable_first(request, &request->performance);
+}
+
+static bool add_shader_statistics(struct request *request)
+{
+    static const char name[] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR *ours = &request->executables;
+    ours->sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR;
+    if (extensions_include(&request->offered, name))
+        ask_features(request, ours);
+    return ours->pipelineExecutableInfo && add_extension(request, name) && enable_first(request, ours);
+}
+
+static void add_counters(struct request *request)
+{
+    struct device *device = request->device;
+    VkPhysicalDeviceFeatures offered;
+    device->instance->vk.GetPhysicalDeviceFeatures(request->physical, &offered);
+    counters_choose(device, request->physical, &request->info, offered.pipelineStatisticsQuery,
+                    offers_performance(request));
+    struct device_counters *counters = device->counters;
+    if (!counters)
+        return;
+    if (counters->statistics && !add_statistics(request)) {
+        GS_SAY_ONCE("no pipeline statistics: the feature could not be added to the program's");
+        counters->statistics = false;
+    }
+    counters->performance = counters->performance && add_performance(request);
+    counters->shader_statistics = add_shader_statistics(request);
 }
 
 static bool add_calibration(struct request *request)
@@ -156,11 +242,16 @@ VkResult features_create_device(struct device *device, VkPhysicalDevice physical
     if (extend) {
         device->has_host_reset = add_host_reset(&request);
         device->can_calibrate = add_calibration(&request);
+        if (*gs_settings()->counters)
+            add_counters(&request);
         result = create(physical, &request.info, allocator, handle);
     }
     if (result != VK_SUCCESS) {
         device->has_host_reset = device->can_calibrate = false;
         device->added_count = 0;
+        if (device->counters)
+            GS_SAY_ONCE("no counters: the device could not be created with them");
+        counters_free(device);
         loader->u.pLayerInfo = link->pNext;
         result = create(physical, &plain, allocator, handle);
     }
@@ -175,6 +266,12 @@ bool device_hides(const struct device *device, const char *function)
         {"vkResetQueryPoolEXT", VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME},
         {"vkGetCalibratedTimestampsEXT", VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME},
         {"vkGetCalibratedTimestampsKHR", "VK_KHR_calibrated_timestamps"},
+        {"vkAcquireProfilingLockKHR", VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME},
+        {"vkReleaseProfilingLockKHR", VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME},
+        {"vkGetPipelineExecutablePropertiesKHR", VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME},
+        {"vkGetPipelineExecutableStatisticsKHR", VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME},
+        {"vkGetPipelineExecutableInternalRepresentationsKHR",
+         VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME},
     };
     for (size_t i = 0; i < GS_COUNT(owners); i++) {
         if (strcmp(function, owners[i][0]) == 0)

@@ -4,8 +4,8 @@
 
 #include "layer/device.h"
 
-/* Creates the device below, with host query reset and calibrated timestamps where they can be had, and notes
- * in `device` what it has. */
+/* Creates the device below, with host query reset, calibrated timestamps and what the chosen counters need,
+ * where they can be had, and notes in `device` what it has. */
 VkResult features_create_device(struct device *device, VkPhysicalDevice physical, uint32_t device_version,
                                 const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                 VkDevice *handle);

@@ -13,6 +13,7 @@
 struct watch {
     struct recording *recording; /* holds a reference */
     uint64_t run;
+    host_read *read;
     struct watch *prev, *next;
 };
 
@@ -40,17 +41,16 @@ static VkResult read_ticks(const struct device *device, const struct recording *
     return result;
 }
 
-static struct execution *watched_locked(const struct watch *watch)
+static struct execution *watched_locked(const struct recording *recording, uint64_t run)
 {
-    return watch->recording->runs == watch->run ? watch->recording->own->user : NULL;
+    return recording->runs == run ? recording->own->user : NULL;
 }
 
-/* Returns whether the watch is over. No lock is held across the read. */
-static bool try_read(struct device *device, const struct watch *watch)
+/* No lock is held across the read. */
+static bool try_read(struct device *device, struct recording *recording, uint64_t run)
 {
-    struct recording *recording = watch->recording;
     pthread_mutex_lock(&recording->lock);
-    bool wanted = watched_locked(watch) != NULL;
+    bool wanted = watched_locked(recording, run) != NULL;
     pthread_mutex_unlock(&recording->lock);
     if (!wanted)
         return true;
@@ -65,7 +65,7 @@ static bool try_read(struct device *device, const struct watch *watch)
     if (result == VK_NOT_READY && !device->lost)
         return false;
     pthread_mutex_lock(&recording->lock);
-    struct execution *execution = watched_locked(watch);
+    struct execution *execution = watched_locked(recording, run);
     enum reason failure = device->lost ? REASON_DEVICE_LOST : REASON_NO_MEMORY;
     if (execution)
         readback_finish_locked(execution, ticks, ticks ? REASON_NONE : failure);
@@ -80,7 +80,7 @@ static struct watch *read_all(struct device *device, struct watch *watches, bool
 {
     struct watch *kept = NULL, *watch, *next;
     DL_FOREACH_SAFE (watches, watch, next) {
-        if (try_read(device, watch) || last) {
+        if (watch->read(device, watch->recording, watch->run) || last) {
             recording_release(watch->recording);
             free(watch);
         } else {
@@ -158,13 +158,13 @@ void host_reader_sync(struct device *device)
     pthread_mutex_unlock(&reader->lock);
 }
 
-static bool watch_next_run(struct device *device, struct recording *recording)
+bool host_reader_watch_locked(struct recording *recording, host_read *read)
 {
-    struct host_reader *reader = reader_of(device);
+    struct host_reader *reader = reader_of(recording->family->device);
     struct watch *watch = reader ? malloc(sizeof *watch) : NULL;
     if (!watch)
         return false;
-    *watch = (struct watch){.recording = recording, .run = ++recording->runs};
+    *watch = (struct watch){.recording = recording, .run = ++recording->runs, .read = read};
     recording->references++;
     pthread_mutex_lock(&reader->lock);
     DL_APPEND(reader->incoming, watch);
@@ -187,7 +187,7 @@ void host_reader_prepare(struct recording *recording, struct execution *executio
         readback_finish_locked(recording->own->user, NULL, REASON_OVERTAKEN);
     GS_EACH (span, &recording->spans, const struct span)
         device->vk.ResetQueryPool(device->handle, span->range->slab->pool, span->first, span->count);
-    if (execution && recording->own && watch_next_run(device, recording)) {
+    if (execution && recording->own && host_reader_watch_locked(recording, try_read)) {
         recording->own->user = execution;
         execution->readback = recording->own;
     } else if (execution) {

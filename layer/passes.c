@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "layer/chain.h"
+#include "layer/performance.h"
 #include "layer/stamps.h"
 #include "layer/suspension.h"
 
@@ -94,7 +95,7 @@ static struct entry *pass_entry(const struct command_buffer *buffer)
 }
 
 /* Called before the driver sees the begin. */
-static void open_pass(struct command_buffer *buffer, enum container container, bool resuming)
+static void open_pass(struct command_buffer *buffer, enum container container, bool resuming, bool plain)
 {
     struct recording *recording = buffer->recording;
     suspension_note(buffer, resuming, buffer->pass.suspending);
@@ -112,7 +113,10 @@ static void open_pass(struct command_buffer *buffer, enum container container, b
     if (entry && verdict == VERDICT_TIME) {
         buffer->pass.entry = GS_ITEM_COUNT(&recording->entries, struct entry);
         entry->start = resuming ? NO_STAMP : stamps_write_start(buffer);
+        if (buffer->counts)
+            performance_begin_pass(buffer, plain);
     }
+    buffer->pass.inside = true;
     if (buffer->choice)
         buffer->choice->inside_pass = true;
     buffer->pass.first_stamp = recording->stamps;
@@ -139,7 +143,9 @@ static void begin_render_pass(struct command_buffer *buffer, enum container cont
         .framebuffer = (uint64_t)info->framebuffer,
     };
     note_pass(buffer, false);
-    open_pass(buffer, container, false);
+    const struct render_pass *pass = buffer->pass.render_pass;
+    open_pass(buffer, container, false,
+              pass && pass->subpass_count == 1 && contents == VK_SUBPASS_CONTENTS_INLINE);
     enter_subpass(buffer, contents);
 }
 
@@ -195,6 +201,7 @@ static void close_pass(struct command_buffer *buffer)
     buffer->views = 1;
     buffer->untimed = recording->untimed;
     stamps_separate(buffer);
+    performance_end(buffer, GS_SCOPE_RENDER_PASS);
     if (entry) {
         /* The secondaries' stamps cannot stand for the pass's own if they cover only some of its work. */
         bool borrows = pass.stamps_banned && (pass.suspending || entry->start == NO_STAMP);
@@ -270,7 +277,9 @@ void hook_CmdBeginRendering(VkCommandBuffer commandBuffer, const VkRenderingInfo
     VkRenderingFlags flags = pRenderingInfo->flags;
     if (buffer->recording) {
         buffer->pass = (struct pass_state){.suspending = flags & VK_RENDERING_SUSPENDING_BIT};
-        open_pass(buffer, CONTAINER_RENDERING, flags & VK_RENDERING_RESUMING_BIT);
+        open_pass(buffer, CONTAINER_RENDERING, flags & VK_RENDERING_RESUMING_BIT,
+                  !(flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT |
+                             VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)));
     }
     buffer->vk->CmdBeginRendering(commandBuffer, pRenderingInfo);
     if (!buffer->recording)

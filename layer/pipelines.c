@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/printer.h"
-#include "layer/chain.h"
+#include "layer/shader_statistics.h"
 
 /* A module that is named after use passes its name to at most this many of its pipelines. */
 #define MAX_MODULE_USERS 256
@@ -131,7 +131,7 @@ static const struct code *follow(struct device *device, enum object_map map, uin
 
 static const struct code *follow_pipeline(struct device *device, VkPipeline handle,
                                           const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
-                                          const VkPipelineLibraryCreateInfoKHR *libraries)
+                                          const VkPipelineLibraryCreateInfoKHR *libraries, const void *info)
 {
     if (!handle)
         return NULL;
@@ -145,6 +145,7 @@ static const struct code *follow_pipeline(struct device *device, VkPipeline hand
         if (library && library->code->rank)
             code_add(&code, library->code);
     }
+    code.shader_statistics = shader_statistics_read(device, handle, info);
     return follow(device, OBJECTS_PIPELINE, (uint64_t)handle, &code);
 }
 
@@ -155,11 +156,16 @@ VkResult hook_CreateComputePipelines(VkDevice device, VkPipelineCache pipelineCa
 {
     static const struct gs_text call = GS_TEXT("vkCreateComputePipelines");
     struct build build = begin_build(device);
+    struct scratch scratch = {0};
+    pCreateInfos = shader_statistics_request(build.device, pCreateInfos, createInfoCount,
+                                             sizeof *pCreateInfos, &scratch);
     VkResult result = build.device->vk.CreateComputePipelines(device, pipelineCache, createInfoCount,
                                                               pCreateInfos, pAllocator, pPipelines);
     build.end_ns = gs_now_ns();
     for (uint32_t i = 0; i < createInfoCount; i++)
-        build.code = follow_pipeline(build.device, pPipelines[i], &pCreateInfos[i].stage, 1, NULL);
+        build.code =
+            follow_pipeline(build.device, pPipelines[i], &pCreateInfos[i].stage, 1, NULL, &pCreateInfos[i]);
+    scratch_free(&scratch);
     report_build(&build, &call, createInfoCount);
     return result;
 }
@@ -185,6 +191,9 @@ VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache pipelineC
 {
     static const struct gs_text call = GS_TEXT("vkCreateGraphicsPipelines");
     struct build build = begin_build(device);
+    struct scratch scratch = {0};
+    pCreateInfos = shader_statistics_request(build.device, pCreateInfos, createInfoCount,
+                                             sizeof *pCreateInfos, &scratch);
     VkResult result = build.device->vk.CreateGraphicsPipelines(device, pipelineCache, createInfoCount,
                                                                pCreateInfos, pAllocator, pPipelines);
     build.end_ns = gs_now_ns();
@@ -193,8 +202,9 @@ VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache pipelineC
         const VkPipelineLibraryCreateInfoKHR *libraries =
             chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
         build.code = follow_pipeline(build.device, pPipelines[i], info->pStages,
-                                     own_stage_count(info, libraries), libraries);
+                                     own_stage_count(info, libraries), libraries, info);
     }
+    scratch_free(&scratch);
     report_build(&build, &call, createInfoCount);
     return result;
 }
@@ -212,7 +222,7 @@ VkResult hook_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationK
     /* A deferred pipeline's handle is not there yet. It is followed from when the program names it. */
     for (uint32_t i = 0; result != VK_OPERATION_DEFERRED_KHR && i < createInfoCount; i++)
         build.code = follow_pipeline(build.device, pPipelines[i], pCreateInfos[i].pStages,
-                                     pCreateInfos[i].stageCount, pCreateInfos[i].pLibraryInfo);
+                                     pCreateInfos[i].stageCount, pCreateInfos[i].pLibraryInfo, NULL);
     report_build(&build, &call, createInfoCount);
     return result;
 }
@@ -229,7 +239,7 @@ VkResult hook_CreateRayTracingPipelinesNV(VkDevice device, VkPipelineCache pipel
     build.end_ns = gs_now_ns();
     for (uint32_t i = 0; i < createInfoCount; i++)
         build.code = follow_pipeline(build.device, pPipelines[i], pCreateInfos[i].pStages,
-                                     pCreateInfos[i].stageCount, NULL);
+                                     pCreateInfos[i].stageCount, NULL, NULL);
     report_build(&build, &call, createInfoCount);
     return result;
 }

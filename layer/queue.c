@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "layer/counters.h"
+
 static struct gs_handle_map queues = GS_HANDLE_MAP_INIT;
 
 struct queue *queue_find(VkQueue handle)
@@ -13,6 +15,7 @@ void execution_free(struct execution *execution)
 {
     recording_release(execution->recording);
     free(execution->ticks);
+    free(execution->results);
     free(execution);
 }
 
@@ -75,8 +78,10 @@ static const struct gs_text *family_name(VkQueueFlags flags)
 void queue_announce(struct queue *queue)
 {
     struct device *device = queue->family->device;
-    if (!atomic_exchange(&device->announced, true))
+    if (!atomic_exchange(&device->announced, true)) {
         gs_post(GS_DEVICE, &device->record);
+        counters_announce(device);
+    }
     queue->announced = true;
     queue->record = (struct gs_queue){
         .device = device->record.device,
@@ -116,6 +121,8 @@ void queues_free(struct device *device)
         gs_labels_free(&queue->buffer_labels);
         gs_buffer_free(&queue->all_labels);
         gs_buffer_free(&queue->args);
+        gs_counter_values_free(&queue->counter_values);
+        gs_counter_values_free(&queue->batch_counter_values);
         gs_buffer_free(&queue->insertions);
         gs_buffer_free(&queue->followers);
         gs_buffer_free(&queue->reset_recordings);

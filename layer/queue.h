@@ -1,6 +1,7 @@
 #ifndef LAYER_QUEUE_H
 #define LAYER_QUEUE_H
 
+#include "core/counter_values.h"
 #include "core/labels.h"
 #include "layer/device.h"
 #include "layer/readback.h"
@@ -56,6 +57,7 @@ struct queue {
     struct execution_list pending;
     struct gs_labels buffer_labels; /* may stay open from one command buffer to the next */
     struct gs_buffer all_labels, args;
+    struct gs_counter_values counter_values, batch_counter_values; /* a batch may be held back */
     struct whole_submit whole;
     struct gs_order order;
     uint64_t resolved_submit;

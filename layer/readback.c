@@ -5,6 +5,7 @@
 
 #include "layer/device.h"
 #include "layer/host_reader.h"
+#include "layer/performance_results.h"
 #include "layer/readback_commands.h"
 
 void readback_finish_locked(struct execution *execution, uint64_t *ticks, enum reason failure)
@@ -33,6 +34,18 @@ static void gather(uint64_t *ticks, const struct span *span, struct place place)
         ticks[i] = !words ? NO_TICKS : words[2 * i + 1] ? words[2 * i] : 0;
 }
 
+static void gather_statistics(uint64_t *values, const struct span *span, struct place place)
+{
+    values += span->value;
+    for (size_t query = 0; query < span->count; query++) {
+        const uint64_t *words =
+            place.slab ? place.slab->words + place.word + query * span_words_per_query(span) : NULL;
+        bool available = words && (span->views == 1 || words[span->statistics]);
+        for (size_t i = 0; i < span->statistics; i++)
+            *values++ = available ? words[i] : words ? 0 : NO_TICKS;
+    }
+}
+
 static struct place place_of(const struct recording *recording, const struct readback *readback,
                              const struct span *span)
 {
@@ -51,11 +64,14 @@ static bool collect_locked(struct execution *execution)
         device->lost = true;
     if (status != VK_EVENT_SET || device->lost)
         return false;
-    uint64_t *ticks = malloc((execution->bracketed ? 2 : recording->stamps) * sizeof *ticks);
+    uint64_t *ticks = malloc((execution->bracketed ? 2 : (size_t)recording->stamps + recording->statistics) *
+                             sizeof *ticks);
     if (ticks && execution->bracketed)
         gather(ticks, &readback->bracket, readback->bracket.copied);
     GS_EACH (span, &recording->spans, const struct span) {
-        if (ticks)
+        if (ticks && span->statistics)
+            gather_statistics(ticks + recording->stamps, span, place_of(recording, readback, span));
+        else if (ticks)
             gather(ticks, span, place_of(recording, readback, span));
     }
     readback_finish_locked(execution, ticks, ticks ? REASON_NONE : REASON_NO_MEMORY);
@@ -67,6 +83,7 @@ bool readback_poll(struct execution *execution)
     struct recording *recording = execution->recording;
     pthread_mutex_lock(&recording->lock);
     bool final = !execution->readback || (!recording->family->host_read && collect_locked(execution));
+    final = final && !performance_awaited_locked(execution);
     pthread_mutex_unlock(&recording->lock);
     return final;
 }
@@ -74,6 +91,7 @@ bool readback_poll(struct execution *execution)
 bool readback_give_up(struct execution *execution)
 {
     pthread_mutex_lock(&execution->recording->lock);
+    performance_give_up_locked(execution);
     bool final = !execution->readback;
     if (!final)
         readback_finish_locked(execution, NULL, REASON_NONE);
@@ -196,6 +214,8 @@ static struct surroundings prepare_locked(struct recording *recording, const str
 struct surroundings readback_prepare(struct recording *recording, const struct queue *queue,
                                      struct execution *execution)
 {
+    if (recording->performance_queries.length)
+        performance_prepare(recording, execution);
     if (!recording->stamps && !wants_bracket(recording))
         return (struct surroundings){0};
     if (recording->family->host_read) {

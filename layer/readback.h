@@ -16,11 +16,13 @@ struct execution {
     uint64_t unfinished_ns; /* the worker's */
     bool silent;            /* outside the window, and kept only for its labels */
     bool ends_submit;
-    bool bracketed; /* its two ticks are from before and after the buffer */
+    atomic_bool submitted; /* kept only with counters: no performance query may be read before that */
+    bool bracketed;        /* its two ticks are from before and after the buffer */
 
     /* Under the recording's lock until `readback` is null; then the outcome is final. */
     struct readback *readback;
-    uint64_t *ticks; /* by stamp number; null if there are none */
+    uint64_t *ticks; /* by stamp number, and then the statistics; null if there are none */
+    VkPerformanceCounterResultKHR *results; /* of the performance queries; null if there are none */
     uint64_t seen_ns;
     enum reason failure;
 

@@ -28,7 +28,7 @@ void readback_release(struct family *family, struct readback *readback)
     if (!readback)
         return;
     slots_release(&family->words, &readback->words);
-    slots_release(&family->queries, &readback->queries);
+    slots_release(&family->queries[QUERY_TIMESTAMP], &readback->queries);
     gs_buffer_free(&readback->places);
     *readback =
         (struct readback){.event = readback->event, .before = readback->before, .after = readback->after};
@@ -77,7 +77,7 @@ static void copy_queries(const struct device_functions *vk, VkCommandBuffer hand
                          struct place place, uint32_t from, uint32_t count, VkQueryResultFlags flags)
 {
     uint32_t stride = span_words_per_query(span);
-    flags |= stride > 1 ? VK_QUERY_RESULT_WITH_AVAILABILITY_BIT : 0;
+    flags |= span->views > 1 ? VK_QUERY_RESULT_WITH_AVAILABILITY_BIT : 0;
     vk->CmdCopyQueryPoolResults(handle, span->range->slab->pool, span->first + from, count,
                                 place.slab->buffer, offset_of(place, from * stride),
                                 stride * sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | flags);
@@ -142,7 +142,8 @@ void readback_settle(struct recording *recording, VkCommandBuffer handle)
             reset_span(vk, handle, &spans[i]);
     }
     recording->settled_spans = count;
-    recording->span_open = recording->holds_shared = false;
+    recording_close_spans(recording);
+    recording->holds_shared = false;
 }
 
 void readback_discard(const struct recording *recording, VkCommandBuffer handle, struct span *span)
@@ -266,7 +267,7 @@ static void add_closing_stamp(const struct device_functions *vk, VkCommandBuffer
 
 bool readback_record_bracket(struct readback *readback, struct recording *recording)
 {
-    if (!slots_reserve(&recording->family->queries, &readback->queries, 2))
+    if (!slots_reserve(&recording->family->queries[QUERY_TIMESTAMP], &readback->queries, 2))
         return false;
     struct range *range = readback->queries.current;
     readback->bracket = (struct span){.range = range, .first = range->first, .count = 2, .views = 1};

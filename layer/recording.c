@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/hash_table.h"
+#include "layer/performance.h"
 #include "layer/readback.h"
 
 #define SHELF_BYTES ((size_t)1 << 20)
@@ -10,7 +11,7 @@
 static size_t held_bytes(const struct recording *recording)
 {
     return sizeof *recording + recording->entries.capacity + recording->spans.capacity +
-           recording->labels.capacity;
+           recording->labels.capacity + recording->samples.capacity;
 }
 
 struct recording *recording_create(struct family *family, struct shelf *shelf)
@@ -44,8 +45,13 @@ static struct gs_buffer emptied(struct gs_buffer buffer)
 /* Keeps what the last recording used, as the next one is likely to be alike. */
 static void empty(struct recording *recording)
 {
-    slots_rewind(&recording->family->queries, &recording->held);
+    struct lane lanes[QUERY_KINDS];
+    for (enum query_kind kind = 0; kind < QUERY_KINDS; kind++) {
+        lanes[kind] = (struct lane){.held = recording->lanes[kind].held};
+        slots_rewind(&recording->family->queries[kind], &lanes[kind].held);
+    }
     readbacks_empty(recording);
+    performance_release(recording);
     gs_id_map_free(&recording->reused);
     *recording = (struct recording){
         .family = recording->family,
@@ -53,19 +59,22 @@ static void empty(struct recording *recording)
         .entries = emptied(recording->entries),
         .spans = emptied(recording->spans),
         .labels = emptied(recording->labels),
-        .held = recording->held,
+        .samples = emptied(recording->samples),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .own = recording->own,
     };
+    memcpy(recording->lanes, lanes, sizeof lanes);
 }
 
 static void destroy(struct recording *recording)
 {
-    slots_release(&recording->family->queries, &recording->held);
+    for (enum query_kind kind = 0; kind < QUERY_KINDS; kind++)
+        slots_release(&recording->family->queries[kind], &recording->lanes[kind].held);
     readback_release(recording->family, recording->own);
     gs_buffer_free(&recording->entries);
     gs_buffer_free(&recording->spans);
     gs_buffer_free(&recording->labels);
+    gs_buffer_free(&recording->samples);
     free(recording);
 }
 
@@ -95,21 +104,28 @@ void recordings_free_spares(struct family *family)
     }
 }
 
-bool recording_open_span(struct recording *recording, uint32_t views)
+struct span *recording_open_span(struct recording *recording, enum query_kind kind, uint32_t views)
 {
-    struct range_list *held = &recording->held;
-    recording->span_open = false;
-    if (!slots_reserve(&recording->family->queries, held, views))
-        return false;
+    struct range_list *held = &recording->lanes[kind].held;
+    struct slots *slots = &recording->family->queries[kind];
+    recording->lanes[kind].open_span = 0;
+    if (!slots_reserve(slots, held, views))
+        return NULL;
     struct span span = {held->current,
                         held->current->first + held->used,
                         0,
                         views,
                         .stamp = recording->stamps,
+                        .statistics = (uint32_t)__builtin_popcount(slots->statistics),
+                        .value = recording->statistics,
                         .shared = recording->secondary && recording->simultaneous};
     recording->holds_shared |= span.shared;
-    recording->span_open = gs_buffer_append(&recording->spans, &span, sizeof span);
-    return recording->span_open;
+    struct span *added = gs_buffer_push(&recording->spans, sizeof span);
+    if (added) {
+        *added = span;
+        recording->lanes[kind].open_span = GS_ITEM_COUNT(&recording->spans, struct span);
+    }
+    return added;
 }
 
 const struct gs_text *container_call(enum container container)

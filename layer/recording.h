@@ -66,19 +66,33 @@ struct place {
 struct span {
     struct range *range;
     uint32_t first, count, views;
-    uint32_t stamp;      /* the number of the first */
+    uint32_t stamp;      /* the number of the first; for statistics, of the next one that was written */
+    uint32_t statistics; /* how many each query has; none for timestamps */
+    uint32_t value;      /* the number of the first statistic */
     bool shared;         /* by every run of a simultaneous-use secondary */
     bool overwritten;    /* reset by a secondary, which has nowhere to copy them to, ahead of another run */
     struct place copied; /* where the command buffer itself copies them; no slab if it does not */
 };
 
-/* A multiview query is copied with its availability, and a span must fit the largest range of words. */
-#define MULTIVIEW_SPAN_LIMIT 2048
-
+/* A multiview query is copied with its availability. */
 static inline uint32_t span_words_per_query(const struct span *span)
 {
-    return span->views > 1 ? 2 : 1;
+    return GS_MAX(span->statistics, 1) + (span->views > 1);
 }
+
+/* A recording's own queries of one kind. */
+struct lane {
+    struct range_list held;
+    size_t open_span; /* the index plus one of a span that ends where `held` is used up to, and can grow */
+};
+
+/* A query for the counters of an entry. They are listed in the order of their entries. */
+struct sample {
+    uint32_t entry;
+    uint32_t first;       /* the number of its first statistic, or its place among the performance queries */
+    enum query_kind kind; /* of statistics; QUERY_TIMESTAMP stands for a performance query */
+    VkQueryPipelineStatisticFlags reported;
+};
 
 struct recording {
     struct family *family;
@@ -86,8 +100,8 @@ struct recording {
     atomic_uint references;
     struct recording *next; /* on the shelf */
 
-    struct gs_buffer entries, spans, labels;
-    uint32_t stamps, records;
+    struct gs_buffer entries, spans, labels, samples;
+    uint32_t stamps, statistics, records;
     uint32_t lost;     /* commands that there was no memory to note */
     uint32_t left_out; /* commands that the settings gave no stamps */
     uint32_t frame_starts;
@@ -97,18 +111,24 @@ struct recording {
     bool has_passes, starts_resuming, ends_suspended;
     bool has_untimed, has_timed; /* commands, so far in the current render pass or, outside one, at all */
 
-    struct range_list held;  /* its own queries */
+    struct lane lanes[QUERY_KINDS];
     size_t settled_spans;    /* already copied and reset by the buffer; in a secondary, reset if shared */
     struct gs_id_map reused; /* adopted shared spans, by their first query */
-    bool span_open;          /* the last span ends where `held` is used up to, and can grow */
     bool holds_shared;       /* some may not be settled */
+
+    struct performance_pass *performance_pass; /* null if it collects none */
+    unsigned next_pass;                        /* the family's, once this took its turn; 0 if it took none */
+    struct gs_buffer performance_queries;
+    bool adopted_performance, has_own_batch;
+    bool cut_short; /* the query for the whole buffer could not span it */
 
     pthread_mutex_t lock;          /* for the rest, and for its executions' state */
     struct readback *own;          /* for the copies inside the buffer */
     bool reads_itself;             /* the buffer's end copies everything and sets own's event */
     struct readback *added, *idle; /* for submissions: all of them, and those not in use */
     struct readback *resetter;
-    uint64_t runs; /* submissions so far, on a family that is read on the host */
+    uint64_t runs;             /* submissions so far that the host reader was to watch */
+    struct execution *counted; /* the one whose performance results are awaited */
 };
 
 /* An empty recording with one reference; NULL when out of memory. */
@@ -126,9 +146,10 @@ static inline struct entry *recording_add(struct recording *recording, enum entr
     return entry;
 }
 
-static inline struct span *recording_last_span(const struct recording *recording)
+static inline void recording_close_spans(struct recording *recording)
 {
-    return GS_ITEMS(&recording->spans, struct span) + GS_ITEM_COUNT(&recording->spans, struct span) - 1;
+    for (enum query_kind kind = 0; kind < QUERY_KINDS; kind++)
+        recording->lanes[kind].open_span = 0;
 }
 
 /* Whether the buffer leaves queries for another to copy and reset. */
@@ -137,7 +158,25 @@ static inline bool recording_unsettled(const struct recording *recording)
     return recording->settled_spans < GS_ITEM_COUNT(&recording->spans, struct span);
 }
 
-/* Makes the last span one that has room for a stamp of `views` queries. False when out of memory. */
-bool recording_open_span(struct recording *recording, uint32_t views);
+/* A new span with room for `views` queries; NULL when out of memory. */
+struct span *recording_open_span(struct recording *recording, enum query_kind kind, uint32_t views);
+
+/* Takes a query for each view, and returns the span that now ends with them; NULL when out of memory. A span
+ * must fit the largest range of words. */
+static inline struct span *recording_take_queries(struct recording *recording, enum query_kind kind,
+                                                  uint32_t views)
+{
+    struct lane *lane = &recording->lanes[kind];
+    struct span *span =
+        lane->open_span ? GS_ITEMS(&recording->spans, struct span) + lane->open_span - 1 : NULL;
+    if (!span || span->views != views || !slots_fit(&lane->held, views) ||
+        (span->count + views) * span_words_per_query(span) > LARGEST_RANGE)
+        span = recording_open_span(recording, kind, views);
+    if (span) {
+        span->count += views;
+        lane->held.used += views;
+    }
+    return span;
+}
 
 #endif

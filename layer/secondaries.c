@@ -1,5 +1,6 @@
 /* vkCmdExecuteCommands. A secondary only writes timestamps; whichever primary runs it copies and resets them.
  */
+#include "layer/performance.h"
 #include "layer/readback.h"
 #include "layer/stamps.h"
 #include "layer/suspension.h"
@@ -52,6 +53,7 @@ static void adopt_spans(struct recording *recording, const struct recording *chi
     GS_EACH (span, &child->spans, const struct span) {
         struct span copy = *span;
         copy.stamp += recording->stamps;
+        copy.value += recording->statistics;
         copy.shared |= recording->secondary && recording->simultaneous && !recording->untimed;
         gs_buffer_append(&recording->spans, &copy, sizeof copy);
         recording->holds_shared |= is_live_and_shared(&copy);
@@ -60,9 +62,23 @@ static void adopt_spans(struct recording *recording, const struct recording *chi
         if (number)
             *number = GS_ITEM_COUNT(&recording->spans, struct span);
     }
-    recording->span_open = false;
+    recording_close_spans(recording);
+    recording->statistics += child->statistics;
     recording->stamps += child->stamps;
     recording->adopted_stamps |= child->stamps > 0;
+}
+
+static void adopt_samples(struct recording *recording, const struct recording *child, size_t first_entry)
+{
+    GS_EACH (sample, &child->samples, const struct sample) {
+        struct sample copy = *sample;
+        copy.entry += (uint32_t)first_entry;
+        copy.first +=
+            sample->kind != QUERY_TIMESTAMP
+                ? recording->statistics
+                : (uint32_t)GS_ITEM_COUNT(&recording->performance_queries, struct performance_query);
+        gs_buffer_append(&recording->samples, &copy, sizeof copy);
+    }
 }
 
 static void adopt_entries(struct recording *recording, const struct recording *child)
@@ -79,6 +95,7 @@ static void adopt_entries(struct recording *recording, const struct recording *c
         }
     }
     gs_buffer_append(&recording->labels, child->labels.bytes, child->labels.length);
+    adopt_samples(recording, child, first);
     recording->records += child->records;
     recording->frame_starts += child->frame_starts;
 }
@@ -99,6 +116,7 @@ static void adopt(struct recording *recording, const struct recording *child)
     if (!gs_buffer_reserve(&recording->spans, child->spans.length)) {
         leave_dirty(child);
         recording->lost += child->records;
+        performance_adopt(recording, child);
         return;
     }
     if (gs_buffer_reserve(&recording->entries, child->entries.length) &&
@@ -107,6 +125,7 @@ static void adopt(struct recording *recording, const struct recording *child)
     else
         recording->lost += child->records;
     adopt_spans(recording, child);
+    performance_adopt(recording, child);
 }
 
 /* Whether stamps around the secondary can give the time that its own commands cannot. */
@@ -172,6 +191,8 @@ void hook_CmdExecuteCommands(VkCommandBuffer commandBuffer, uint32_t commandBuff
                              const VkCommandBuffer *pCommandBuffers)
 {
     struct execute_call call = {command_buffer_find(commandBuffer), commandBuffer, pCommandBuffers, 0};
+    if (call.buffer->counts && call.buffer->recording)
+        performance_note_join(call.buffer);
     for (uint32_t i = 0; i < commandBufferCount; i++) {
         const struct recording *child = command_buffer_find(pCommandBuffers[i])->recording;
         if (child && call.buffer->recording) {

@@ -7,7 +7,7 @@
 /* Lavapipe 26.2 goes on stamping every view after a multiview pass has ended, and so writes past a stamp's
  * one query. Within a range, later stamps overwrite that; this keeps it out of the next range. */
 #define QUERY_GAP 8
-#define QUERIES_PER_SLAB (4096 + QUERY_GAP)
+#define QUERIES_PER_SLAB (LARGEST_RANGE + QUERY_GAP)
 #define WORDS_PER_SLAB 32768
 
 struct carved_slab {
@@ -70,12 +70,14 @@ static bool create_words(const struct device *device, struct slab *slab)
     return true;
 }
 
-static bool create_queries(const struct device *device, struct slab *slab)
+static bool create_queries(const struct device *device, struct slab *slab,
+                           VkQueryPipelineStatisticFlags statistics)
 {
     VkQueryPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+        .queryType = statistics ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_TIMESTAMP,
         .queryCount = QUERIES_PER_SLAB,
+        .pipelineStatistics = statistics,
     };
     VkQueryPool pool;
     if (device->vk.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
@@ -101,7 +103,7 @@ static bool create_slab(struct slots *slots, struct slab *slab)
 {
     struct device *device = slots->device;
     if (slots->queries)
-        return create_queries(device, slab);
+        return create_queries(device, slab, slots->statistics);
     bool created = --device->allocations_left >= 0 && create_words(device, slab);
     device->allocations_left += !created;
     return created;
@@ -126,9 +128,11 @@ static void add_slab_locked(struct slots *slots, unsigned size_class)
     }
 }
 
-void slots_init(struct slots *slots, struct device *device, bool queries)
+void slots_init(struct slots *slots, struct device *device, bool queries,
+                VkQueryPipelineStatisticFlags statistics)
 {
-    *slots = (struct slots){.device = device, .queries = queries, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *slots = (struct slots){
+        .device = device, .queries = queries, .statistics = statistics, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static struct range *take(struct slots *slots, unsigned size_class, uint32_t count)

@@ -1,4 +1,4 @@
-/* Suballocation of timestamp queries, and of mapped words to copy them to. Ranges come in a few sizes and are
+/* Suballocation of queries, and of mapped words to copy them to. Ranges come in a few sizes and are
  * recycled, never returned to the driver before the device goes. Thread-safe. */
 #ifndef LAYER_SLOTS_H
 #define LAYER_SLOTS_H
@@ -10,8 +10,18 @@
 
 /* Class n holds 16 * 4^n slots. */
 #define RANGE_CLASSES 5
+#define LARGEST_RANGE (16 << 2 * (RANGE_CLASSES - 1))
 
 struct device;
+
+/* Statistics need a pool for each sort of command, as Vulkan forbids some of them on the other sorts. */
+enum query_kind {
+    QUERY_TIMESTAMP,
+    QUERY_DISPATCH,
+    QUERY_DRAW,
+    QUERY_MESH_DRAW,
+    QUERY_KINDS
+};
 
 /* A query pool, or a mapped buffer. */
 struct slab {
@@ -35,12 +45,14 @@ struct range {
 struct slots {
     struct device *device;
     bool queries;
+    VkQueryPipelineStatisticFlags statistics; /* none for timestamps */
     pthread_mutex_t lock;
     struct slab *slabs;
     struct range *free[RANGE_CLASSES];
 };
 
-void slots_init(struct slots *slots, struct device *device, bool queries);
+void slots_init(struct slots *slots, struct device *device, bool queries,
+                VkQueryPipelineStatisticFlags statistics);
 
 /* The ranges of one owner, which uses them from front to back. A zeroed list is empty. */
 struct range_list {

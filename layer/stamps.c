@@ -1,14 +1,7 @@
 #include "layer/stamps.h"
 
+#include "layer/counters.h"
 #include "layer/pipelines.h"
-
-static bool span_has_room(const struct recording *recording, uint32_t views)
-{
-    if (!recording->span_open || !slots_fit(&recording->held, views))
-        return false;
-    const struct span *span = recording_last_span(recording);
-    return span->views == views && (views == 1 || span->count + views <= MULTIVIEW_SPAN_LIMIT);
-}
 
 /* Both of a command's stamps are at the bottom of the pipe: each waits for all earlier work and holds up
  * none, so a duration is the time that the command added to its queue. */
@@ -18,12 +11,10 @@ uint32_t stamps_write(struct command_buffer *buffer)
     uint32_t views = buffer->views;
     if (buffer->untimed || buffer->pass.stamps_banned)
         return NO_STAMP;
-    if (!span_has_room(recording, views) && !recording_open_span(recording, views))
+    const struct span *span = recording_take_queries(recording, QUERY_TIMESTAMP, views);
+    if (!span)
         return NO_STAMP;
-    struct span *span = recording_last_span(recording);
-    uint32_t query = span->first + span->count, stamp = recording->stamps;
-    span->count += views;
-    recording->held.used += views;
+    uint32_t query = span->first + span->count - views, stamp = recording->stamps;
     recording->stamps += views;
     buffer->vk->CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                   span->range->slab->pool, query);
@@ -105,6 +96,8 @@ struct entry *stamps_begin_command(struct command_buffer *buffer, unsigned call)
     entry->kind = timed_calls[call].kind & 15;
     entry->extra_views = (buffer->views - 1) & 31;
     entry->start = entry->reason ? NO_STAMP : stamps_write_start(buffer);
+    if (buffer->counts && entry->start != NO_STAMP)
+        counters_begin_command(buffer, entry);
     return entry;
 }
 
@@ -112,6 +105,8 @@ void stamps_end_command(struct command_buffer *buffer, struct entry *entry)
 {
     if (entry->reason)
         return;
+    if (buffer->counts)
+        counters_end_command(buffer);
     entry->end = entry->start == NO_STAMP ? NO_STAMP : stamps_write_end(buffer);
     if (entry->end != NO_STAMP) {
         buffer->recording->has_timed = true;
@@ -135,7 +130,7 @@ struct entry *stamps_add_container(struct command_buffer *buffer, enum container
     struct entry *entry = add_record(buffer, ENTRY_CONTAINER, verdict);
     if (entry) {
         entry->call = container & 255;
-        entry->kind = container == CONTAINER_SECONDARY ? GS_KIND_BATCH : GS_KIND_RENDER_PASS;
+        entry->kind = container >= CONTAINER_SECONDARY ? GS_KIND_BATCH : GS_KIND_RENDER_PASS;
         entry->start = entry->end = NO_STAMP;
     }
     return entry;

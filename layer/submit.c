@@ -188,6 +188,9 @@ static void commit(struct submission *submission)
         readback_mark(*recording, true);
     GS_EACH (recording, &queue->dirty_recordings, struct recording *)
         readback_mark(*recording, false);
+    for (struct execution *execution = submission->executions.first; execution && queue->family->counters;
+         execution = execution->next)
+        execution->submitted = true;
     if (!queue->announced && submission->executions.first)
         queue_announce(queue);
     if (submission->executions.first)

@@ -1,5 +1,6 @@
 #include "layer/suspension.h"
 
+#include "layer/performance.h"
 #include "layer/readback.h"
 #include "layer/stamps.h"
 
@@ -18,7 +19,8 @@ static void discard_shared(struct command_buffer *buffer)
         if (spans[recording->settled_spans].shared)
             readback_discard(recording, buffer->handle, &spans[recording->settled_spans]);
     }
-    recording->span_open = recording->holds_shared = false;
+    recording_close_spans(recording);
+    recording->holds_shared = false;
     if (recording->simultaneous) {
         recording->has_untimed |= recording->has_timed;
         recording->has_timed = false;
@@ -38,6 +40,8 @@ static void free_shared_queries(struct command_buffer *buffer)
 void suspension_note(struct command_buffer *buffer, bool resuming, bool suspending)
 {
     struct recording *recording = buffer->recording;
+    if (buffer->counts && (resuming || suspending))
+        performance_note_join(buffer);
     /* Such a buffer could come twice in one chain. It has no stamps yet, as nothing may precede a resumption.
      */
     if (resuming && !recording->has_passes) {

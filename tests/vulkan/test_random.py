@@ -42,6 +42,21 @@ class RandomStreams(KnownBugs):
                 if not can_validate:
                     self.check(self.scenario("streams", seed, validate=False))
 
+    def test_statistics_follow_every_stream(self):
+        can_validate = not self.validation_dies_on_pending_secondaries()
+        env = {"GPUSTAMP_COUNTERS": "statistics"}
+        for seed in SEEDS:
+            runs = [self.no_worse_than_bare("streams" if can_validate else "batch_by_batch", seed, env=env)]
+            if not can_validate:
+                runs.append(self.scenario("streams", seed, validate=False, env=env))
+            for run in runs:
+                with self.subTest(seed=seed):
+                    self.check(run)
+                    for record in run.commands("dispatch", unmeasured=None):
+                        self.assertEqual(record["counters"]["compute_shader_invocations"], record["groups"][0])
+                    for record in run.commands("draw", unmeasured=None):
+                        self.assertIn(record["counters"]["vertex_shader_invocations"], (3, 6))
+
     def test_settings_that_choose_keep_every_stream_valid(self):
         name = "batch_by_batch" if self.validation_dies_on_pending_secondaries() else "streams"
 
