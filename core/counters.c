@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "config/counter_rules.h"
 #include "config/spelling.h"
 #include "config/values.h"
 
@@ -88,6 +87,25 @@ size_t gs_registry_sets_of(const struct gs_registry *registry, const struct gs_c
     return count;
 }
 
+int gs_compare_sets(const void *left, const void *right)
+{
+    return strcmp((*(const struct gs_text *const *)left)->bytes,
+                  (*(const struct gs_text *const *)right)->bytes);
+}
+
+void gs_registry_list_sets(const struct gs_registry *registry, struct gs_buffer *names)
+{
+    GS_EACH (membership, &registry->sets, struct gs_membership)
+        gs_buffer_append(names, &membership->set, sizeof membership->set);
+    sort_uniquely(names, sizeof(const struct gs_text *), gs_compare_sets, gs_compare_sets);
+}
+
+bool gs_counter_explains_commands(struct gs_counter_rules *rules, const struct gs_counter *counter)
+{
+    return counter->scope == GS_SCOPE_COMMAND &&
+           gs_counter_capabilities(rules, counter->name->bytes) & GS_EXPLAINING_CAPABILITIES;
+}
+
 struct choice {
     const struct gs_counter *counters;
     size_t count;
@@ -111,9 +129,7 @@ static bool mark_explaining(struct choice *choice)
     struct gs_counter_rules *rules = gs_counter_rules_load();
     bool found = false;
     for (size_t i = 0; rules && i < choice->count; i++) {
-        const struct gs_counter *counter = &choice->counters[i];
-        if (counter->scope == GS_SCOPE_COMMAND &&
-            gs_counter_capabilities(rules, counter->name->bytes) & GS_EXPLAINING_CAPABILITIES)
+        if (gs_counter_explains_commands(rules, &choice->counters[i]))
             found = choice->marks[i] = true;
     }
     gs_counter_rules_free(rules);

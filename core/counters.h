@@ -2,6 +2,7 @@
 #ifndef GS_COUNTERS_H
 #define GS_COUNTERS_H
 
+#include "config/counter_rules.h"
 #include "core/buffer.h"
 #include "core/text.h"
 
@@ -58,6 +59,13 @@ void gs_registry_free(struct gs_registry *registry);
 size_t gs_registry_sets_of(const struct gs_registry *registry, const struct gs_counter *counter,
                            const struct gs_membership **first);
 
+/* Fills an empty buffer with a `const struct gs_text *` for each set, in the order of gs_compare_sets. */
+void gs_registry_list_sets(const struct gs_registry *registry, struct gs_buffer *names);
+int gs_compare_sets(const void *left, const void *right);
+
+/* Whether a counter says why a single command is slow. Both `analyze` and the preset `auto` go by this. */
+bool gs_counter_explains_commands(struct gs_counter_rules *rules, const struct gs_counter *counter);
+
 typedef void gs_counter_complaint(const char *message);
 
 /* Appends a `const struct gs_counter *` for each counter that the `counters` setting chooses, in the
@@ -73,5 +81,10 @@ typedef bool gs_fits_one_pass(void *context, const struct gs_counter *const *cou
 #define GS_NO_PASS UINT32_MAX
 uint32_t gs_plan_passes(const struct gs_counter *const *counters, size_t count, gs_fits_one_pass *fits,
                         void *context, uint32_t *pass_of);
+
+/* The same where a pass collects from one of the registry's sets. Appends a `const struct gs_text *` to
+ * `sets` for each pass, or marks it as failed when out of memory. */
+uint32_t gs_plan_cover(const struct gs_registry *registry, const struct gs_counter *const *counters,
+                       size_t count, uint32_t *pass_of, struct gs_buffer *sets);
 
 #endif

@@ -1,6 +1,5 @@
 /* gpustamp doctor: finds out whether profiling works here, and says how to mend what does not. */
 #include <errno.h>
-#include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/doctor/checks.h"
@@ -38,7 +37,7 @@ static int doctor(const struct gs_arguments *arguments)
         return GS_EXIT_TROUBLE;
     if (!gs_check_privileges())
         return gs_findings_conclude(0);
-    const char *chosen = getenv("TMPDIR"), *temporary = chosen && *chosen ? chosen : "/tmp";
+    const char *temporary = gs_temporary_folder();
     if (!gs_probes_begin(temporary, time_limit_s)) {
         gs_finding(GS_PROBLEM, "cannot make a folder for the trials in %s: %s", temporary, strerror(errno));
         gs_finding(GS_REMEDY, "set TMPDIR to a folder that you can write");

@@ -44,6 +44,12 @@ static void block_signals(void)
     sigprocmask(SIG_BLOCK, &probes.awaited, &probes.old_mask);
 }
 
+const char *gs_temporary_folder(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
 bool gs_probes_begin(const char *temporary, uint64_t time_limit_s)
 {
     block_signals();

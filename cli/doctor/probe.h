@@ -31,6 +31,8 @@ struct gs_probe {
     char unmeasured[GS_PROBE_TEXT_BYTES];
 };
 
+const char *gs_temporary_folder(void);
+
 /* Between these two, traces and drivers' caches go to a private folder in `temporary`, which an interrupt
  * removes too. False, with errno set, if it cannot be made. */
 bool gs_probes_begin(const char *temporary, uint64_t time_limit_s);

@@ -123,6 +123,8 @@ static void run_trial(const void *context)
     enter_route(trial);
     open_loader(trial->api->loader);
     trial->api->list();
+    for (size_t i = 0; trial->inspect && i < gs_probing->device_count; i++)
+        trial->inspect(trial, i);
     if (!trial->device)
         return;
     char own[2 * PATH_MAX];

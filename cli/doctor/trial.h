@@ -38,6 +38,8 @@ struct gs_trial {
     /* By name, since a route may reorder devices. NULL only lists them. */
     const char *device;
     size_t namesakes; /* the devices of that name that come before it */
+    /* If not NULL, the child calls it for each device that it lists. */
+    void (*inspect)(const struct gs_trial *trial, size_t device);
 };
 
 /* True if the child ran to its end with the right result, whatever was recorded. */
@@ -53,5 +55,7 @@ void (*gs_trial_function(const char *name))(void);
 /* Ends the child unless the latest call's status is 0. */
 void gs_trial_check(int status);
 void gs_trial_add_device(const char *name, const char *driver);
+/* The cl_device_id of a listed device. */
+void *gs_trial_opencl_device(size_t device);
 
 #endif

@@ -36,6 +36,11 @@ static void list(void)
         list_platform(platforms[i]);
 }
 
+void *gs_trial_opencl_device(size_t device)
+{
+    return devices[device];
+}
+
 static cl_kernel build_kernel(cl_context context)
 {
     const char *source = "kernel void trial(global uint *results)\n"

@@ -1,8 +1,8 @@
+#include "cli/doctor/trial_vulkan.h"
+
 #include <stdio.h>
 #include <string.h>
-#include <vulkan/vulkan.h>
 
-#include "cli/doctor/trial.h"
 #include "trial.comp.h"
 
 #define GROUP_SIZE 8 /* as in trial.comp */
@@ -55,7 +55,11 @@ static void list(void)
         .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
         .pfnUserCallback = keep_complaint};
+    /* Performance queries need 1.1. */
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .apiVersion = VK_API_VERSION_1_1};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                 .pApplicationInfo = &application,
                                  .pNext = &messenger,
                                  .enabledExtensionCount = 1,
                                  .ppEnabledExtensionNames = &extension};
@@ -77,22 +81,21 @@ static void list(void)
     }
 }
 
-/* The first that computes, which is the one that most programs take. */
-static uint32_t choose_family(VkPhysicalDevice physical)
+struct gs_trial_family gs_trial_vulkan_family(size_t device)
 {
+    VkPhysicalDevice physical = physical_devices[device];
     VkQueueFamilyProperties families[FAMILY_LIMIT];
     uint32_t count = FAMILY_LIMIT;
     GS_CALL(vkGetPhysicalDeviceQueueFamilyProperties)(physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)
-            return i;
+            return (struct gs_trial_family){instance, physical, i, families[i]};
     }
     gs_probe_fail("no queue family can compute");
 }
 
 static void create_device(struct work *work)
 {
-    work->family = choose_family(work->physical);
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = work->family,
                                      .queueCount = 1,
@@ -231,7 +234,7 @@ static void destroy(const struct work *work)
 
 static void dispatch(size_t device, uint32_t results[GS_TRIAL_ITEMS])
 {
-    struct work work = {.physical = physical_devices[device]};
+    struct work work = {.physical = physical_devices[device], .family = gs_trial_vulkan_family(device).index};
     create_device(&work);
     const void *mapping = create_buffer(&work);
     create_set(&work);
