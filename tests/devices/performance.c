@@ -78,6 +78,18 @@ static void resubmitted(const char *second_call)
     fixture_finish(&f);
 }
 
+/* One long recording, and an ordinary one after the first is freed. */
+static void crowded(const char *count)
+{
+    fixture_init(&f, NULL);
+    VkCommandBuffer commands = fixture_record(&f, 0, KERNEL_FIRST, sample_parse_count(count));
+    sample_vk_submit(&f.vk, commands);
+    vkFreeCommandBuffers(f.vk.device, f.vk.pool, 1, &commands);
+    SAMPLE_CHECK(vkDeviceWaitIdle(f.vk.device));
+    sample_vk_submit(&f.vk, record_pair(primary(), 0));
+    fixture_finish(&f);
+}
+
 /* One recording twice in a batch, and then an ordinary one. */
 static void simultaneous(const char *unused)
 {
@@ -128,4 +140,4 @@ static void draws(const char *recordings)
 }
 
 SCENARIO_MAIN(SCENARIO(dispatches), SCENARIO(second_family), SCENARIO(together), SCENARIO(resubmitted),
-              SCENARIO(simultaneous), SCENARIO(secondaries), SCENARIO(draws))
+              SCENARIO(simultaneous), SCENARIO(secondaries), SCENARIO(draws), SCENARIO(crowded))

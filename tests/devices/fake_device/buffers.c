@@ -1,6 +1,7 @@
 /* The profiling lock, and command buffers from allocation to submission, as performance queries see them.
  *
  * PERFORMANCE   switches this on
+ * SUBMIT_US     how long a submitted buffer takes to reach the driver
  * LOCK_BUSY     the lock times out; the wait is not really made
  *
  * Logs "lock TIMEOUT_NS" for each attempt, and "unlock". */
@@ -9,6 +10,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 #include <utlist.h>
 
 #define THIS_MODULE fake_buffers
@@ -166,6 +168,7 @@ static void execute(VkCommandBuffer handle, const void *submit_chain)
     const VkPerformanceQuerySubmitInfoKHR *pass =
         fake_find(submit_chain, VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR);
     struct fake_buffer *buffer = fake_buffer_find(handle);
+    usleep((useconds_t)fake_number("SUBMIT_US", 0));
     pthread_mutex_lock(&lock);
     buffer->recording.executions++;
     for (struct fake_step *step = buffer->recording.steps; step; step = step->next) {
@@ -212,6 +215,7 @@ static const struct fake_hook hooks[] = {
     FAKE_HOOK(vkEndCommandBuffer, end),
     FAKE_HOOK(vkQueueSubmit, submit),
     FAKE_HOOK(vkQueueSubmit2, submit2),
+    FAKE_HOOK(vkQueueSubmit2KHR, submit2),
     {0},
 };
 const struct fake_module fake_buffers = {"PERFORMANCE", hooks};

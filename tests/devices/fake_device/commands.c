@@ -130,6 +130,9 @@ static void note_copy(VkCommandBuffer handle, VkQueryPool queries)
     X(vkCmdBeginRenderPass, note_pass(c, true), (, const VkRenderPassBeginInfo *i, VkSubpassContents s), \
       (, i, s)) \
     X(vkCmdEndRenderPass, note_pass(c, false), (), ()) \
+    X(vkCmdBeginRenderPass2, note_pass(c, true), \
+      (, const VkRenderPassBeginInfo *i, const VkSubpassBeginInfo *s), (, i, s)) \
+    X(vkCmdEndRenderPass2, note_pass(c, false), (, const VkSubpassEndInfo *s), (, s)) \
     X(vkCmdCopyQueryPoolResults, note_copy(c, p), \
       (, VkQueryPool p, uint32_t q, uint32_t n, VkBuffer b, VkDeviceSize o, VkDeviceSize s, VkFlags f), \
       (, p, q, n, b, o, s, f)) \

@@ -1,6 +1,6 @@
 /* VK_KHR_pipeline_executable_properties. A compute pipeline has one executable; a graphics pipeline has a
- * vertex and a fragment one. For executable E of the device's pipeline N, both from 0, the statistics are
- * Registers 10 + N + 100 E, Slack -1 - N, Occupancy 0.5 + N, and Spills, which is whether N is odd.
+ * vertex and a fragment one. For executable E of the Nth pipeline that captures, both from 0, the statistics
+ * are Registers 10 + N + 100 E, Slack -1 - N, Occupancy 0.5 + N, and Spills, which is whether N is odd.
  *
  * EXECUTABLES   switches this on
  *
@@ -15,6 +15,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool enabled;
+static uint32_t capturing_count;
 
 /* Destroyed ones stay, behind any newer one with the same handle. */
 static struct pipeline {
@@ -31,9 +32,9 @@ static void remember(VkPipeline handle, VkPipelineCreateFlags flags, uint32_t ex
     fake_log("pipeline %d", captures);
     struct pipeline *pipeline = fake_allocate(sizeof *pipeline);
     pthread_mutex_lock(&lock);
-    *pipeline =
-        (struct pipeline){handle, pipelines ? pipelines->number + 1 : 0, executables, captures, pipelines};
+    *pipeline = (struct pipeline){handle, capturing_count, executables, captures, pipelines};
     pipelines = pipeline;
+    capturing_count += captures;
     pthread_mutex_unlock(&lock);
 }
 

@@ -17,10 +17,11 @@
 #include "core/buffer.h"
 
 /* The first is nearest the program. */
-#define FAKE_MODULES(X)                                                                                      \
-    X(faults)                                                                                                \
-    X(counters) X(queries) X(buffers) X(commands) X(executables) X(physical) X(handles) X(clock) X(families) \
-        X(queues)
+/* clang-format off */
+#define FAKE_MODULES(X) \
+    X(faults) X(counters) X(queries) X(buffers) X(commands) X(executables) \
+    X(physical) X(handles) X(clock) X(families) X(queues)
+/* clang-format on */
 
 enum {
     FAKE_FAMILIES = 8,
