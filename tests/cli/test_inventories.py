@@ -115,6 +115,11 @@ class Inventories(cli_support.TestCase):
         self.assertIn("no device has", run.stderr)
         self.refused("--plan needs", "counters", "--plan", ",")
 
+    def test_the_pass_setting(self):
+        self.assertRegex(self.gpustamp("settings", "--counter-pass", "0").stdout, r"counter_pass +0 ")
+        for value in "x", "1.5", "4294967295":
+            self.refused("a whole number from 0", "run", "--counter-pass", value, "true")
+
     def test_names_stay_text(self):
         path = self.save(inventory(**{"s\x1b[2J": ["c\x1b[2J"]}) | {"device": {"name": "d\x1b[2J"}})
         for plan in [], ["--plan", "all,x"]:

@@ -36,6 +36,26 @@ class Probe(harness.TestCase):
         self.assertEqual(json.loads(run.stdout), [])
         self.assertIn("no Vulkan or OpenCL device", run.stderr)
 
+    def test_a_missing_loader_is_no_failure(self):
+        (self.scratch / "libOpenCL.so.1").touch()
+        run = self.gpustamp("probe", "--json", env={"LD_LIBRARY_PATH": self.scratch})
+        self.assertEqual({inventory["workload"] for inventory in json.loads(run.stdout)}, {"vulkan-counter-info"})
+        self.assertEqual(run.stderr, "")
+
+    def test_a_failure_costs_only_its_api(self):
+        (self.scratch / "libOpenCL.so.1").symlink_to(harness.program("libplaceholder-for-an-indirect-one.so"))
+        run = self.gpustamp("probe", env={"LD_LIBRARY_PATH": self.scratch}, status=2)
+        self.assertIn("(vulkan)", run.stdout)
+        self.assertIn("cannot list all OpenCL devices: the loader lacks", run.stderr)
+
+    def test_every_scope_and_storage(self):
+        env = harness.layer_environment([harness.BUILD / "tests/layers/fake-device"]) | {"FAKE_DEVICE_PERFORMANCE": 1}
+        counters = [counter for counter in self.survey("vulkan", env)[0]["counter_details"] if "pass" in counter]
+        self.assertEqual({counter["scope"] for counter in counters}, {"command", "render_pass", "command_buffer"})
+        self.assertEqual({counter["storage"] for counter in counters},
+                         {"int32", "int64", "uint32", "uint64", "float32", "float64"})
+        self.assertEqual({counter["pass"] for counter in counters}, {0, 1, 2, 3})
+
     def test_radv_null_device(self):
         manifests = ":".join(str(path) for folder in harness.data_folders()
                              for path in Path(folder, "vulkan/icd.d").glob("radeon_icd*.json"))
