@@ -1,6 +1,7 @@
 #include "layer/counters.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "core/io.h"
 #include "layer/performance.h"
@@ -16,6 +17,16 @@ static void keep_quiet(const char *message)
     (void)message;
 }
 
+static bool is_named(const struct gs_counter *counter)
+{
+    const char *list = gs_settings()->counters, *item;
+    for (size_t length; gs_list_next(&list, &item, &length);) {
+        if (length == counter->name->length && strncasecmp(item, counter->name->bytes, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void choose_in_family(struct family_counters *counters, struct gs_counter_family *family,
                              bool complains)
 {
@@ -28,6 +39,10 @@ static void choose_in_family(struct family_counters *counters, struct gs_counter
         if ((*counter)->source == GS_FROM_STATISTICS) {
             counters->statistics |= 1u << (*counter)->index;
             counters->by_bit[(*counter)->index] = *counter;
+        } else if ((*counter)->scope == GS_SCOPE_COMMAND_BUFFER && !is_named(*counter)) {
+            /* Whether a query can legally span a buffer shows only after it has begun. */
+            GS_SAY_ONCE("counters of command-buffer scope, such as %s, are collected only if named in full",
+                        (*counter)->name->bytes);
         } else {
             gs_buffer_append(&performance, counter, sizeof(const struct gs_counter *));
         }

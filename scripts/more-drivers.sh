@@ -52,7 +52,7 @@ on rusticl build-test "$opencl_tests" RUSTICL_ENABLE=llvmpipe "OCL_ICD_VENDORS=$
 echo "== ocl-icd without layers" >&2
 LD_LIBRARY_PATH=$drivers/old-loader/lib OCL_ICD_VENDORS=/etc/OpenCL/vendors build-test/tests/run programs/test_opencl -k ffmpeg
 
-vulkan_tests='vulkan|devices|capture/test_vulkan|names|driver'
+vulkan_tests='vulkan|devices|counters|capture/test_vulkan|names|driver'
 new_vulkan=("VK_ICD_FILENAMES=$(echo "$drivers"/vulkan/share/vulkan/icd.d/lvp_icd.*.json)"
     "LD_LIBRARY_PATH=$drivers/vulkan/lib" "VK_LAYER_PATH=$drivers/vulkan/share/vulkan/explicit_layer.d")
 

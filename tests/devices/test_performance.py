@@ -110,6 +110,12 @@ class OnePass(CounterCase):
                     if expected:
                         self.assertEqual(found, {expected})
 
+    def test_patterns_and_presets_leave_buffer_scope_alone(self):
+        run = self.counted(["all", "Fake *"], "dispatches", 1)
+        names = [record["name"] for record in run.records if record["type"] == "counter"]
+        self.assertIn("Fake Tiles", names)
+        self.assertNotIn("Fake Cycles", names)
+
     def test_a_resubmitted_buffer_of_buffer_scope(self):
         run = self.counted(BANKS[3], "resubmitted")
         self.assertEqual(values(run, "batch"), [truth(BANKS[3], 3, execution=number) for number in range(1, 6)])
@@ -159,7 +165,7 @@ class Rotation(CounterCase):
         self.assert_rotated(self.counted(PER_COMMAND, "together"), 8)
 
     def test_all_scopes_take_turns(self):
-        run = self.counted(["Fake *"], "draws", 4)
+        run = self.counted(["Fake *", "Fake Cycles"], "draws", 4)
         passes = planned(run)
         self.assertCountEqual(passes, map(set, BANKS))
         draws, render_passes, batches = [], [], []
@@ -215,7 +221,7 @@ class Replay(CounterCase):
         self.assertEqual({name: counters[name]["coverage"] for name in PER_COMMAND}, dict.fromkeys(PER_COMMAND, 1))
 
     def test_every_scope(self):
-        run = self.replayed(["Fake *"], "draws", 2)
+        run = self.replayed(["Fake *", "Fake Cycles"], "draws", 2)
         self.assertEqual(values(run, "draw"), [truth(PER_COMMAND, 3 * number) for number in range(1, 9)])
         self.assertEqual(values(run, "render_pass"), [truth(BANKS[2], 3 * sum) for sum in (3, 7, 11, 15)])
         self.assertEqual(values(run, "batch"), [truth(BANKS[3], 3 * sum) for sum in (10, 26)])
@@ -249,7 +255,7 @@ class StandingBack(CounterCase):
     def test_a_program_with_its_own_queries_keeps_them(self):
         for name in ("command_scope", "pass_scope", "buffer_scope"):
             excused = FALSE_ALARMS + (f"|{SECOND_PASS_ALARMS}" if name == "command_scope" else "")
-            for counters in ("Fake *", ""):
+            for counters in ("Fake *,Fake Cycles", ""):
                 with self.subTest(name, counters=counters):
                     run = self.faked(name, program="device-rules", fake={"performance": 1},
                                      env={"GPUSTAMP_COUNTERS": counters}, excused=excused)
