@@ -19,6 +19,7 @@ struct sample_vk_options {
     const char *const *instance_extensions; /* ends with NULL */
     const char *const *device_extensions;   /* ends with NULL */
     const void *features;                   /* becomes VkDeviceCreateInfo::pNext */
+    const VkPhysicalDeviceFeatures *core_features;
     const VkDeviceQueueCreateInfo *queues;
     uint32_t queue_count;
 };

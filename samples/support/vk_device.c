@@ -83,6 +83,7 @@ void sample_vk_init_device(struct sample_vk *vk, const struct sample_vk_options 
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = options->features,
+        .pEnabledFeatures = options->core_features,
         .queueCreateInfoCount = options->queues ? options->queue_count : 1,
         .pQueueCreateInfos = options->queues ? options->queues : &one_queue,
         .enabledExtensionCount = count_names(options->device_extensions),

@@ -24,7 +24,8 @@ static void resubmitted(const char *argument)
 {
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     start(&(struct sample_vk_options){.api_version = VK_API_VERSION_1_1,
-                                      .features = strcmp(argument, "chain") ? NULL : &features});
+                                      .features = strcmp(argument, "chain") ? NULL : &features,
+                                      .core_features = strcmp(argument, "core") ? NULL : &features.features});
     VkCommandBuffer commands = sample_vk_begin(&f.vk, 0);
     dispatch(commands, 128);
     dispatch(commands, 3);

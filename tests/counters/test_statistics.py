@@ -17,8 +17,12 @@ def invocations(*groups):
 class Statistics(VulkanCase):
     PROGRAM = "counters-statistics"
 
+    def setUp(self):
+        super().setUp()
+        self.require_statistics()
+
     def test_invocations_are_exact_on_every_submission(self):
-        for features in ("none", "chain"):
+        for features in ("none", "chain", "core"):
             with self.subTest(features):
                 run = self.unnoticed("resubmitted", features, env=STATISTICS)
                 self.assertEqual(counters(run, "dispatch"), [{INVOCATIONS: 2048}, {INVOCATIONS: 48}] * 3)

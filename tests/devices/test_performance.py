@@ -1,5 +1,6 @@
 """Performance counters and shader statistics on the fake device, whose values say which commands they enclose."""
 import json
+import re
 
 import harness
 from device_case import FAKE_DEVICE, NO_HOST_RESET, DeviceCase
@@ -138,6 +139,16 @@ class OnePass(CounterCase):
     def test_a_compute_family_has_its_own_numbers_for_counters(self):
         run = self.counted([*BANKS[0], "Fake Tiles"], "second_family", 4, fake={"families": "general,compute"})
         self.assertEqual(values(run, "dispatch"), [truth(BANKS[0], work) for work in range(1, 9)])
+
+    def test_statistics_on_a_compute_family_ask_for_no_graphics_stage(self):
+        self.require_statistics()
+        device = next(record for record in self.counted([], "dispatches", 1).records if record["type"] == "device")
+        if re.match(r"llvmpipe Mesa 2[234]\.", device.get("driver", "")):
+            self.skipTest("this lavapipe crashes unless a graphics pipeline is bound, which the faked family forbids")
+        run = self.counted(["statistics"], "second_family", 4, fake={"families": "general,compute"})
+        self.assertEqual([record["counters"]["compute_shader_invocations"] for record in run.commands("dispatch")],
+                         [record["groups"][0] * record["group_size"][0] for record in run.commands("dispatch")])
+        self.assertEqual(len(run.commands("dispatch")), 8)
 
     def test_counters_are_announced(self):
         run = self.counted(["Fake Busy", "Fake Tiles", "Fake Cycles"], "dispatches", 1)

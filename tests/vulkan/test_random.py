@@ -43,6 +43,7 @@ class RandomStreams(KnownBugs):
                     self.check(self.scenario("streams", seed, validate=False))
 
     def test_statistics_follow_every_stream(self):
+        self.require_statistics()
         can_validate = not self.validation_dies_on_pending_secondaries()
         env = {"GPUSTAMP_COUNTERS": "statistics"}
         for seed in SEEDS:

@@ -4,6 +4,7 @@ Suites in other folders import it as `from vulkan.vulkan_case import VulkanCase`
 """
 import collections
 import json
+import json
 import re
 
 import harness
@@ -40,6 +41,12 @@ class VulkanCase(harness.TestCase):
             self.skipTest(run.stderr.strip())
         self.assert_status(run, status)
         return run
+
+    def require_statistics(self):
+        inventory = next(device for device in json.loads(self.gpustamp("probe", "--json", status=None).stdout)
+                         if device["workload"] == "vulkan-counter-info")
+        if not any("compute_shader_invocations" in group["counters"] for group in inventory["counter_sets"]):
+            self.skip_for_driver("vulkan", "it has no pipeline statistics")
 
     def unnoticed(self, name, *arguments, **options):
         """The profiled run, once it has printed what a bare one does."""
