@@ -9,7 +9,6 @@
 struct gs_cl_device *_Atomic gs_cl_devices;
 
 static pthread_mutex_t publish_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool exiting;
 
 static bool sample_clock(void *context, struct gs_clock_sample *sample)
 {
@@ -39,7 +38,7 @@ static bool poll_queues(struct gs_source *source)
     uint64_t now_ns = gs_now_ns();
     for (struct gs_cl_queue *queue = GS_CONTAINER(source, struct gs_cl_device, source)->queues; queue;
          queue = queue->older)
-        busy |= gs_cl_queue_poll(queue, now_ns, exiting);
+        busy |= gs_cl_queue_poll(queue, now_ns, gs_session_exiting());
     return busy;
 }
 
@@ -48,13 +47,6 @@ static void abandon_queues(struct gs_source *source, const struct gs_text *reaso
     for (struct gs_cl_queue *queue = GS_CONTAINER(source, struct gs_cl_device, source)->queues; queue;
          queue = queue->older)
         gs_cl_queue_abandon(queue, reason);
-}
-
-/* The last poll must look at every command, whether it comes before this handler or after. */
-static void begin_exit(void)
-{
-    exiting = true;
-    gs_session_catch_up();
 }
 
 static cl_device_id root_of(const struct gs_cl_next *next, cl_device_id handle)
@@ -132,10 +124,8 @@ static struct gs_cl_device *create(const struct gs_cl_next *next, cl_device_id h
     gs_clock_init(&device->clock, 1, 64);
     device->record = describe(device);
     struct gs_cl_device *first = gs_session_add(&device->source) ? publish(device) : NULL;
-    if (first == device) {
-        atexit(begin_exit);
+    if (first == device)
         return device;
-    }
     /* Inside a poll the source cannot be removed, and stays behind without queues. */
     gs_session_remove(&device->source, &gs_pending_at_exit);
     if (!gs_source_live(&device->source))
