@@ -185,7 +185,7 @@ static void mark(struct choice *choice, const char *item, gs_counter_complaint *
         is_preset = strcasecmp(item, "all") == 0;
         found = mark_matching(choice, is_preset ? "*" : item);
     }
-    if (found)
+    if (found || !complain)
         return;
     struct gs_buffer message = {0};
     gs_buffer_printf(&message, "there is no counter %s\"%s\"", is_preset ? "for the preset " : "", item);

@@ -69,7 +69,8 @@ bool gs_counter_explains_commands(struct gs_counter_rules *rules, const struct g
 typedef void gs_counter_complaint(const char *message);
 
 /* Appends a `const struct gs_counter *` for each counter that the `counters` setting chooses, in the
- * registry's order. A name or pattern that matches none gets a complaint with the nearest that exist. */
+ * registry's order. A name or pattern that matches none gets a complaint with the nearest that exist, unless
+ * `complain` is null. */
 void gs_registry_choose(const struct gs_registry *registry, const char *setting, struct gs_buffer *chosen,
                         gs_counter_complaint *complain);
 

@@ -12,11 +12,6 @@ static void complain(const char *message)
     gs_say("%s", message);
 }
 
-static void keep_quiet(const char *message)
-{
-    (void)message;
-}
-
 static bool is_named(const struct gs_counter *counter)
 {
     const char *list = gs_settings()->counters, *item;
@@ -33,8 +28,7 @@ static void choose_in_family(struct family_counters *counters, struct gs_counter
     struct gs_buffer chosen = {0}, performance = {0};
     if (!gs_counter_list(family, &counters->registry))
         GS_SAY_ONCE("some counters could not be listed");
-    gs_registry_choose(&counters->registry, gs_settings()->counters, &chosen,
-                       complains ? complain : keep_quiet);
+    gs_registry_choose(&counters->registry, gs_settings()->counters, &chosen, complains ? complain : NULL);
     GS_EACH (counter, &chosen, const struct gs_counter *) {
         if ((*counter)->source == GS_FROM_STATISTICS) {
             counters->statistics |= 1u << (*counter)->index;

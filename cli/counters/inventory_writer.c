@@ -20,16 +20,11 @@ struct plan {
     uint32_t *pass_of, passes;
 };
 
-/* The parent makes the same choice, and complains. */
-static void keep_quiet(const char *complaint)
-{
-    (void)complaint;
-}
-
 static bool make_plan(struct plan *plan, const struct gs_surveyed *device, const char *choice)
 {
     struct gs_buffer buffer = {0};
-    gs_registry_choose(&device->registry, choice, &buffer, keep_quiet);
+    /* The parent makes the same choice, and complains. */
+    gs_registry_choose(&device->registry, choice, &buffer, NULL);
     const struct gs_counter **chosen = GS_ITEMS(&buffer, const struct gs_counter *);
     size_t count = 0;
     GS_EACH (counter, &buffer, const struct gs_counter *) {
