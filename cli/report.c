@@ -155,7 +155,7 @@ static int report(const struct gs_arguments *arguments)
             write_json(&out, &stats, damaged_bytes);
         else
             gs_summary_print(&out, &stats,
-                             &(struct gs_summary_options){.columns = gs_terminal_columns(STDOUT_FILENO)});
+                             &(struct gs_summary_options){.columns = gs_terminal_of(STDOUT_FILENO).columns});
         status = gs_print(&out);
     }
     gs_stats_free(&stats);

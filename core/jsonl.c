@@ -136,9 +136,9 @@ static void write_fields(struct gs_buffer *out, enum gs_type type, const void *r
         gs_json_text(out, schema->fields[schema->numbers + i], gs_record_texts(type, record)[i]);
     for (unsigned i = 0; i < schema->numbers; i++) {
         const char *key = schema->fields[i];
-        if (strcmp(key, "handle") == 0 || strcmp(key, "id") == 0)
+        if (strcmp(key, "handle") == 0 || strcmp(key, "id") == 0 || strcmp(key, "run") == 0)
             write_handle(out, key, gs_record_numbers(record)[i]);
-        else if (strncmp(key, "counter_", strlen("counter_")) == 0)
+        else if (strncmp(key, "counter_", strlen("counter_")) == 0 || strcmp(key, "boot_offset_ns") == 0)
             write_nonzero(out, key, gs_record_numbers(record)[i]);
         else
             gs_json_number(out, key, gs_record_numbers(record)[i]);

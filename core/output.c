@@ -24,6 +24,13 @@ static const char *mpi_rank(void)
     return NULL;
 }
 
+/* The time that the machine has been suspended. Reading two clocks in turn adds a little that is not. */
+static uint64_t boot_offset_ns(void)
+{
+    uint64_t before_ns = gs_now_ns(), boot_ns = gs_clock_read_ns(CLOCK_BOOTTIME), after_ns = gs_now_ns();
+    return boot_ns >= before_ns && boot_ns <= after_ns ? 0 : boot_ns - (before_ns + after_ns) / 2;
+}
+
 struct gs_process gs_process_describe(void)
 {
     char host[HOST_NAME_MAX + 1] = "";
@@ -31,6 +38,7 @@ struct gs_process gs_process_describe(void)
     struct gs_process process = {
         .pid = (uint64_t)getpid(),
         .wall_offset_ns = gs_clock_read_ns(CLOCK_REALTIME) - gs_now_ns(),
+        .boot_offset_ns = boot_offset_ns(),
         .program = gs_intern_name(program_invocation_short_name),
         .host = gs_intern_name(host),
         .rank = gs_intern_name(mpi_rank()),

@@ -32,8 +32,9 @@
 
 /* `id` is unique, whereas pids recur and hosts share them. Adding wall_offset_ns to a time gives
  * CLOCK_REALTIME. `selection` lists the settings that left work out. `counter_runs` is how many runs,
- * of one pass each, gave the counters; 0 where passes rotate. */
-#define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns) X(counter_runs)
+ * of one pass each, gave the counters; 0 where passes rotate. Adding boot_offset_ns gives CLOCK_BOOTTIME.
+ * The processes of one launch of a program share `run`; it is 0 without the launcher. */
+#define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns) X(counter_runs) X(boot_offset_ns) X(run)
 #define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection)
 
 /* `mode` is "isolate" where barriers were added. `counter_passes` is 0 when counters are off. */

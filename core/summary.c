@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "config/name_hints.h"
 #include "core/counter_summary.h"
 #include "core/io.h"
+#include "core/table.h"
 
 #define COUNT_COLUMNS 9
 #define TIME_COLUMNS 9
@@ -28,35 +28,6 @@ struct table {
     size_t name_columns, cut_columns;
 };
 
-size_t gs_terminal_columns(int fd)
-{
-    struct winsize size;
-    return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void print_text(struct gs_buffer *out, const struct gs_text *text)
-{
-    if (text)
-        gs_buffer_printable(out, text->bytes, text->length, SIZE_MAX);
-}
-
-/* Three significant digits. */
-static void print_time(struct gs_buffer *out, uint64_t ns)
-{
-    static const char *const units[] = {" ns", " us", " ms", " s"};
-    unsigned dropped = 0;
-    uint64_t divisor = 1;
-    for (; dropped < 9 && (ns + divisor / 2) / divisor >= 1000; dropped++)
-        divisor *= 10;
-    gs_buffer_fixed(out, (ns + divisor / 2) / divisor, (3 - dropped % 3) % 3);
-    gs_buffer_puts(out, units[(dropped + 2) / 3]);
-}
-
 /* Moves the cell into the table, right-aligned. */
 static void end_cell(struct table *table, int columns)
 {
@@ -68,7 +39,7 @@ static void end_cell(struct table *table, int columns)
 static void time_cell(struct table *table, const struct gs_row *row, uint64_t ns)
 {
     if (row->durations.count)
-        print_time(&table->cell, ns);
+        gs_print_time(&table->cell, ns);
     else
         gs_buffer_puts(&table->cell, "-");
     end_cell(table, TIME_COLUMNS);
@@ -189,7 +160,7 @@ static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
     }
     if (shown < count)
         gs_buffer_printf(out, "and %zu more row%s; `gpustamp report` shows all\n", count - shown,
-                         plural(count - shown));
+                         gs_plural(count - shown));
     print_counters(&table, options->max_rows != 0);
     gs_buffer_puts(out, "\n");
     gs_id_map_free(&table.rows_by_name);
@@ -201,7 +172,7 @@ static void print_tallies(struct gs_buffer *out, const struct gs_buffer *tallies
 {
     GS_EACH (tally, tallies, const struct gs_tally) {
         gs_buffer_printf(out, "%" PRIu64 " %s: ", tally->count, what);
-        print_text(out, tally->reason);
+        gs_print_text(out, tally->reason);
         gs_buffer_puts(out, "\n");
     }
 }
@@ -215,9 +186,9 @@ static void print_devices(struct gs_buffer *out, const struct gs_stats *stats)
         if (first != device)
             continue;
         gs_buffer_puts(out, "device: ");
-        print_text(out, device->name);
+        gs_print_text(out, device->name);
         gs_buffer_puts(out, " (");
-        print_text(out, device->api);
+        gs_print_text(out, device->api);
         gs_buffer_puts(out, ")\n");
     }
 }
@@ -237,7 +208,7 @@ static void print_modes(struct gs_buffer *out, const struct gs_stats *stats)
                        "Vulkan commands were isolated by barriers, but for those inside render passes.\n");
     GS_EACH (selection, &stats->selections, const struct gs_text *) {
         gs_buffer_puts(out, "captured with: ");
-        print_text(out, *selection);
+        gs_print_text(out, *selection);
         gs_buffer_puts(out, "\n");
     }
 }
@@ -301,8 +272,8 @@ static void print_name_hint(struct gs_buffer *out, const struct gs_stats *stats)
 void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struct gs_summary_options *options)
 {
     gs_stats_sort(stats);
-    gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands, plural(stats->commands));
-    print_time(out, stats->total_ns);
+    gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands, gs_plural(stats->commands));
+    gs_print_time(out, stats->total_ns);
     gs_buffer_puts(out, " of device time");
     if (stats->processes > 1)
         gs_buffer_printf(out, ", %" PRIu64 " processes", stats->processes);
@@ -334,7 +305,7 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
 
 void gs_summary_show(struct gs_stats *stats, const char *trace)
 {
-    struct gs_summary_options options = {trace, GS_SUMMARY_ROWS, gs_terminal_columns(STDERR_FILENO)};
+    struct gs_summary_options options = {trace, GS_SUMMARY_ROWS, gs_terminal_of(STDERR_FILENO).columns};
     struct gs_buffer summary = {0};
     gs_summary_print(&summary, stats, &options);
     gs_write_all(STDERR_FILENO, summary.bytes, summary.length);

@@ -3,6 +3,7 @@
 #define GS_SUMMARY_H
 
 #include "core/stats.h"
+#include "core/table.h"
 
 /* The summary at exit stays short; `report` shows every row. */
 #define GS_SUMMARY_ROWS 20
@@ -19,8 +20,5 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats,
 
 /* The short summary, on stderr. `trace` is the file to name, or NULL. */
 void gs_summary_show(struct gs_stats *stats, const char *trace);
-
-/* The width of the terminal on `fd`, or 0 when it is none. */
-size_t gs_terminal_columns(int fd);
 
 #endif

@@ -1,6 +1,7 @@
 add_subdirectory(doctor)
 
 gpustamp_test_program(fake-work SOURCES fake_work.c LIBRARIES gs_fake_source)
+gpustamp_test_program(make-trace SOURCES make_trace.c LIBRARIES gs_core)
 gpustamp_test_program(fake-counters SOURCES fake_counters.c LIBRARIES gs_session)
 
 foreach(file version-1.gpustamp version-1.jsonl version-2.gpustamp)

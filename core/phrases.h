@@ -1,0 +1,22 @@
+/* Figures and names as people read them. Nothing here follows the program's locale. */
+#ifndef GS_PHRASES_H
+#define GS_PHRASES_H
+
+#include "core/buffer.h"
+#include "core/text.h"
+
+static inline const char *gs_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Safe for a terminal. Nothing for a null text. */
+void gs_print_text(struct gs_buffer *out, const struct gs_text *text);
+/* These keep three significant digits: "1.27 ms", "4.19 MB", "12.5 k". */
+void gs_print_time(struct gs_buffer *out, uint64_t ns);
+void gs_print_bytes(struct gs_buffer *out, uint64_t bytes);
+void gs_print_amount(struct gs_buffer *out, uint64_t amount);
+/* "49.8%" for 0.498. The share is not negative. */
+void gs_print_share(struct gs_buffer *out, double share);
+
+#endif
