@@ -31,8 +31,10 @@ static void clean_up_when_interrupted(void)
 
 static bool read_inputs(void *paths, struct gs_sink *sink)
 {
-    uint64_t damaged_bytes = 0;
-    return gs_input_read_all(paths, sink, &damaged_bytes);
+    struct gs_inputs inputs;
+    bool whole = gs_inputs_open(&inputs, paths) && gs_inputs_read(&inputs, sink);
+    gs_inputs_close(&inputs);
+    return whole;
 }
 
 static int export(const struct gs_arguments *arguments)

@@ -11,6 +11,7 @@
 
 struct reader {
     int fd;
+    uint64_t left_bytes;
     struct gs_buffer window; /* file contents, of which those before `at` are done with */
     size_t at;
     bool at_end, in_damage, saw_magic;
@@ -129,7 +130,8 @@ static size_t fill(struct reader *reader, size_t wanted)
             reader->at = 0;
         }
         char *room = gs_buffer_reserve(window, READ_BYTES);
-        ssize_t got = room ? read(reader->fd, room, READ_BYTES) : -1;
+        ssize_t got = room ? read(reader->fd, room, GS_MIN(READ_BYTES, reader->left_bytes)) : -1;
+        reader->left_bytes -= (uint64_t)GS_MAX(got, 0);
         if (got >= 0)
             window->length += (size_t)got;
         else if (errno != EINTR)
@@ -203,7 +205,12 @@ static bool read_chunk(struct reader *reader, struct gs_sink *sink)
 
 struct gs_read_result gs_trace_read(int fd, struct gs_sink *sink)
 {
-    struct reader reader = {.fd = fd};
+    return gs_trace_read_part(fd, UINT64_MAX, sink);
+}
+
+struct gs_read_result gs_trace_read_part(int fd, uint64_t bytes, struct gs_sink *sink)
+{
+    struct reader reader = {.fd = fd, .left_bytes = bytes};
     struct gs_read_result *result = &reader.result;
     while (result->status == GS_READ_OK && (reader.saw_magic || result->damaged_bytes <= GS_CHUNK_LIMIT) &&
            fill(&reader, 1)) {

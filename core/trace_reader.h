@@ -22,5 +22,6 @@ struct gs_read_result {
 
 /* Passes every record of every whole chunk to the sink. `fd` may be a pipe. */
 struct gs_read_result gs_trace_read(int fd, struct gs_sink *sink);
+struct gs_read_result gs_trace_read_part(int fd, uint64_t bytes, struct gs_sink *sink);
 
 #endif
