@@ -12,6 +12,7 @@ packages_for() {
     [ "$1" != bench ] || return 0
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
         g++ man-db clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
+    echo pkgconf openmpi-bin
     [ "$1" != test ] || return 0
     echo chromium-common libclc-15 libclang-cpp15 libllvmspirvlib15
 }
