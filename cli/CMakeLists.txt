@@ -1,6 +1,6 @@
 add_executable(gpustamp
   capture.c child.c choices.c command.c completion.c configure.c counter_spool.c environment.c export.c input.c main.c man_page.c
-  reference.c replacement.c replay.c report.c run.c run_shape.c settings.c witness.c)
+  reference.c repeat.c replacement.c replay.c report.c run.c run_shape.c settings.c witness.c)
 target_compile_definitions(gpustamp PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpustamp PRIVATE gs_core ${CMAKE_DL_LIBS})
 add_subdirectory(doctor)

@@ -1,7 +1,9 @@
 #include "cli/child.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -11,6 +13,7 @@
 
 #include "config/settings.h"
 #include "core/io.h"
+#include "core/output.h"
 
 /* As shells report them. */
 enum {
@@ -51,7 +54,9 @@ static _Noreturn void become_program(int socket, char **command, const struct si
         _exit(CANNOT_EXECUTE);
     sigaction(SIGCHLD, &saved->on_child, NULL);
     sigprocmask(SIG_SETMASK, &saved->mask, NULL);
-    if (setenv(GS_LAUNCHER_TRACE_VARIABLE, trace, 1) == 0)
+    char run[17];
+    snprintf(run, sizeof run, "%016" PRIx64, gs_process_describe().id);
+    if (setenv(GS_LAUNCHER_TRACE_VARIABLE, trace, 1) == 0 && setenv(GS_LAUNCHER_RUN_VARIABLE, run, 1) == 0)
         execvp(command[0], command);
     int error = errno;
     send(socket, &error, sizeof error, MSG_NOSIGNAL);
@@ -126,6 +131,22 @@ void gs_child_wait(struct gs_child *child, const struct timespec *timeout)
         if (!program_got_it)
             kill(child->pid, signal_number);
     }
+}
+
+bool gs_child_run_again(struct gs_child *child, const struct gs_launch *launch, const char *trace)
+{
+    struct gs_child next;
+    if (launch->input_offset >= 0)
+        lseek(STDIN_FILENO, launch->input_offset, SEEK_SET);
+    if (!gs_child_fork(&next, launch->command))
+        return false;
+    int error = gs_child_release(&next, trace);
+    while (!next.exited)
+        gs_child_wait(&next, NULL);
+    if (error)
+        gs_say("cannot run %s: %s", launch->command[0], strerror(error));
+    *child = next;
+    return true;
 }
 
 int gs_child_imitate(const struct gs_child *child)

@@ -17,15 +17,25 @@ struct gs_child {
     int status;       /* from waitpid */
 };
 
+/* What it takes to run the program more than once. */
+struct gs_launch {
+    char **command;
+    off_t input_offset; /* where stdin stood before the first run; negative if it cannot be rewound */
+};
+
 /* `command` is the tail of the launcher's argv. Returns false after saying why. */
 bool gs_child_fork(struct gs_child *child, char **command);
-/* Lets the program run, appending to the trace at this absolute path. Returns 0 or exec's errno value. */
+/* Lets the program run, appending to the trace at this absolute path, as a run of its own. Returns 0 or
+ * exec's errno value. */
 int gs_child_release(struct gs_child *child, const char *trace);
 /* Ends a child that was never released. */
 void gs_child_cancel(struct gs_child *child);
 
 /* Waits for a signal, and forwards it if the program did not get it too. A null timeout is none. */
 void gs_child_wait(struct gs_child *child, const struct timespec *timeout);
+/* Runs the program to its end, on the first run's input. Returns false after saying why there is no run, and
+ * leaves `child` alone then. */
+bool gs_child_run_again(struct gs_child *child, const struct gs_launch *launch, const char *trace);
 /* Returns the program's exit status, or dies of its signal. */
 int gs_child_imitate(const struct gs_child *child);
 

@@ -35,11 +35,15 @@ static bool choose_pass(struct gs_configuration *configuration, uint64_t pass)
     return !configuration->complaints && gs_configure_children(configuration);
 }
 
-bool gs_replay_prepare(struct gs_replay *replay, struct gs_configuration *configuration, char **command)
+bool gs_replay_restart(const struct gs_replay *replay)
 {
-    *replay = (struct gs_replay){configuration, command, lseek(STDIN_FILENO, 0, SEEK_CUR)};
-    if (configuration->chosen[pass_setting() - gs_setting_table].place.rank != GS_FROM_OPTION)
-        return choose_pass(configuration, 0);
+    return choose_pass(replay->configuration, 0);
+}
+
+bool gs_replay_prepare(const struct gs_replay *replay)
+{
+    if (replay->configuration->chosen[pass_setting() - gs_setting_table].place.rank != GS_FROM_OPTION)
+        return gs_replay_restart(replay);
     gs_say("--replay collects every pass, so it cannot go with --counter-pass");
     return false;
 }
@@ -78,7 +82,8 @@ static const char *divergence(const struct merger *merger, const struct gs_child
 static void flag(struct merger *merger, uint64_t pass, const char *why)
 {
     char reason[160];
-    snprintf(reason, sizeof reason, "counters only; the run for pass %" PRIu64 " diverged: %s", pass, why);
+    snprintf(reason, sizeof reason, GS_LOST_ONLY_COUNTERS "the run for pass %" PRIu64 " diverged: %s", pass,
+             why);
     struct gs_loss loss = {merger->shape.commands, gs_intern_name(reason)};
     gs_buffer_append(&merger->losses, &loss, sizeof loss);
     gs_say("the run for pass %" PRIu64 " diverged: %s; its counters are left out", pass, why);
@@ -123,17 +128,12 @@ static bool run_pass(const struct gs_replay *replay, struct merger *merger, uint
         !gs_replacement_open(&trace, merger->capture->destination, gs_format_native.extension))
         return false;
     gs_say("running %s again for counter pass %" PRIu64 " (run %" PRIu64 " of %" PRIu64 ")",
-           replay->command[0], pass, pass + 1, merger->shape.passes);
-    if (replay->input_offset >= 0)
-        lseek(STDIN_FILENO, replay->input_offset, SEEK_SET);
-    bool started = gs_child_fork(&child, replay->command);
+           replay->launch->command[0], pass, pass + 1, merger->shape.passes);
+    bool started = gs_child_run_again(&child, replay->launch, trace.temporary);
     if (started) {
-        gs_child_release(&child, trace.temporary);
-        while (!child.exited)
-            gs_child_wait(&child, NULL);
         take_run(merger, pass, &child, trace.fd);
         if (child.interrupted)
-            merger->first->status = child.status;
+            *merger->first = child;
     }
     gs_replacement_discard(&trace);
     return started && !child.interrupted && !merger->spool.error;

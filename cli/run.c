@@ -12,7 +12,7 @@
 #include "cli/environment.h"
 #include "cli/input.h"
 #include "cli/nothing_captured.h"
-#include "cli/replay.h"
+#include "cli/repeat.h"
 #include "core/clock.h"
 #include "core/io.h"
 #include "core/output.h"
@@ -23,11 +23,14 @@
 
 enum {
     OUTPUT,
-    REPLAY
+    REPLAY,
+    REPEAT
 };
 
 static struct gs_configuration configuration;
-static struct gs_replay replay; /* has no command unless asked for */
+static struct gs_launch program_launch;
+static const struct gs_replay *replay; /* NULL unless asked for */
+static unsigned runs = 1;
 
 static bool spares_inputs(const char *destination, char *const *command)
 {
@@ -56,6 +59,31 @@ static bool open_capture(struct gs_capture *capture, const struct gs_arguments *
     return opened;
 }
 
+struct outer_run {
+    struct gs_sink sink;
+    struct gs_sink *out;
+    uint64_t id;
+};
+
+static void write_as_outer_run(struct gs_sink *sink, enum gs_type type, const void *record)
+{
+    struct outer_run *outer = GS_CONTAINER(sink, struct outer_run, sink);
+    struct gs_process process;
+    if (type == GS_PROCESS) {
+        process = *(const struct gs_process *)record;
+        process.run = outer->id;
+        record = &process;
+    }
+    outer->out->write(outer->out, type, record);
+}
+
+/* However many runs there were here, they are parts of one run of the outer launcher's program. */
+static bool produce_as_outer_run(void *capture, struct gs_sink *out)
+{
+    struct outer_run outer = {{write_as_outer_run}, out, gs_process_describe().run};
+    return gs_capture_replay(capture, &outer.sink);
+}
+
 /* An outer launcher was promised all of its descendants too. */
 static void pass_to_outer_launcher(struct gs_capture *capture)
 {
@@ -64,7 +92,7 @@ static void pass_to_outer_launcher(struct gs_capture *capture)
     if (fd < 0)
         return;
     if (!gs_same_file(outer, capture->path))
-        gs_encode_to(fd, outer, &gs_format_native, gs_capture_replay, capture);
+        gs_encode_to(fd, outer, &gs_format_native, produce_as_outer_run, capture);
     close(fd);
 }
 
@@ -92,8 +120,10 @@ static void finish_without_data(struct gs_capture *capture, char *const *command
         gs_capture_abandon(capture);
 }
 
-static void supervise(struct gs_child *child, struct gs_capture *capture, char *const *command)
+/* False if a run that was due is missing through no fault of the program. */
+static bool supervise(struct gs_child *child, struct gs_capture *capture, char *const *command)
 {
+    bool complete = true;
     int error = gs_child_release(child, capture->path);
     while (!child->exited) {
         gs_child_wait(child, capture->waits_for_data ? &(struct timespec){0, POLL_NS} : NULL);
@@ -103,12 +133,14 @@ static void supervise(struct gs_child *child, struct gs_capture *capture, char *
         gs_say("cannot run %s: %s", command[0], strerror(error));
         gs_capture_abandon(capture);
     } else if (gs_capture_has_data(capture)) {
-        if (replay.command)
-            gs_replay_remaining(&replay, child, capture);
+        if (replay)
+            gs_replay_remaining(replay, child, capture);
+        complete = gs_repeat_remaining(runs, &program_launch, replay, child, capture);
         finish_with_summary(capture);
     } else {
         finish_without_data(capture, command, child->status);
     }
+    return complete;
 }
 
 static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
@@ -120,17 +152,24 @@ static bool launch(struct gs_child *child, const struct gs_arguments *arguments)
         gs_child_cancel(child);
         return false;
     }
-    supervise(child, &capture, arguments->operands);
-    return true;
+    return supervise(child, &capture, arguments->operands);
 }
 
 static int run(const struct gs_arguments *arguments)
 {
+    static const struct gs_replay every_pass = {&configuration, &program_launch};
     struct gs_child child;
+    if (arguments->options[REPEAT])
+        runs = gs_repeat_parse(arguments->options[REPEAT]);
+    if (!runs)
+        return gs_verb_misused(arguments->verb, "--repeat takes a number from 1 to %d, not \"%s\"",
+                               GS_REPEAT_LIMIT, arguments->options[REPEAT]);
+    program_launch = (struct gs_launch){arguments->operands, lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    replay = arguments->options[REPLAY] ? &every_pass : NULL;
     gs_configure(&configuration, arguments);
     if (configuration.complaints || !gs_configure_children(&configuration))
         return GS_EXIT_TROUBLE;
-    if (arguments->options[REPLAY] && !gs_replay_prepare(&replay, &configuration, arguments->operands))
+    if (replay && !gs_replay_prepare(replay))
         return GS_EXIT_TROUBLE;
     bool launched = gs_environment_enter() && launch(&child, arguments);
     return launched ? gs_child_imitate(&child) : GS_EXIT_TROUBLE;
@@ -138,7 +177,7 @@ static int run(const struct gs_arguments *arguments)
 
 const struct gs_verb gs_verb_run = {
     .name = "run",
-    .synopsis = "[-o FILE] [--replay] [--SETTING VALUE]... [--] PROGRAM [ARGUMENT]...",
+    .synopsis = "[-o FILE] [--repeat N] [--replay] [--SETTING VALUE]... [--] PROGRAM [ARGUMENT]...",
     .summary = "profile a program",
     .details = "Times the Vulkan and OpenCL commands of a program and of all its child processes, prints a\n"
                "summary on stderr and exits as the program did. Without -o, the output setting names\n"
@@ -146,15 +185,18 @@ const struct gs_verb gs_verb_run = {
     .examples = "  gpustamp run -o app.gpustamp -- ./app --frames 100\n"
                 "  gpustamp run --print-timestamp-packet-contents clpeak\n"
                 "  gpustamp run --kinds dispatch --frames 10-20 --isolate -- ./game\n"
+                "  gpustamp run --repeat 7 -o before.gpustamp -- ./app\n"
                 "  mpirun -n 4 gpustamp run -o rank-%r.gpustamp -- ./solver\n",
     .operand = "a program",
     .options =
         {[OUTPUT] = {"output", 'o', "FILE",
                      "The trace to write or replace. The extension picks the format; %p is the pid, "
                      "%e the program, %h the host, %r the MPI rank."},
-         [REPLAY] =
-             {"replay", 0, NULL,
-              "Run the program once for each pass that the counters need, and merge them by command."}},
+         [REPLAY] = {"replay", 0, NULL,
+                     "Run the program once for each pass that the counters need, and merge them by command."},
+         [REPEAT] = {"repeat", 0, "N",
+                     "Run the program N times into one trace, so that diff can tell a change from drift. "
+                     "A run that fails is the last."}},
     .takes_settings = true,
     .starts_program = true,
     .main = run,

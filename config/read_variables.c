@@ -14,6 +14,7 @@ static const char *const reserved[] = {"GPUSTAMP_ENABLE",
                                        GS_CONFIG_VARIABLE,
                                        GS_LAUNCHER_TRACE_VARIABLE,
                                        GS_LAUNCHER_FOLDER_VARIABLE,
+                                       GS_LAUNCHER_RUN_VARIABLE,
                                        NULL};
 
 static void check_other(struct gs_configuration *configuration, struct gs_place place)

@@ -100,6 +100,8 @@ bool gs_disable_requested(void);
 /* The launcher's working directory, which stands in for each process's own where settings files are
  * concerned. */
 #define GS_LAUNCHER_FOLDER_VARIABLE "GPUSTAMP_LAUNCHER_FOLDER"
+/* Any text that the processes of one run of a program share, and no other run. */
+#define GS_LAUNCHER_RUN_VARIABLE "GPUSTAMP_LAUNCHER_RUN"
 #define GS_CONFIG_VARIABLE "GPUSTAMP_CONFIG"
 
 #endif

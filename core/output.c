@@ -31,6 +31,12 @@ static uint64_t boot_offset_ns(void)
     return boot_ns >= before_ns && boot_ns <= after_ns ? 0 : boot_ns - (before_ns + after_ns) / 2;
 }
 
+static uint64_t run_id(void)
+{
+    const char *run = secure_getenv(GS_LAUNCHER_RUN_VARIABLE);
+    return run && *run ? gs_hash(run, strlen(run)) : 0;
+}
+
 struct gs_process gs_process_describe(void)
 {
     char host[HOST_NAME_MAX + 1] = "";
@@ -39,6 +45,7 @@ struct gs_process gs_process_describe(void)
         .pid = (uint64_t)getpid(),
         .wall_offset_ns = gs_clock_read_ns(CLOCK_REALTIME) - gs_now_ns(),
         .boot_offset_ns = boot_offset_ns(),
+        .run = run_id(),
         .program = gs_intern_name(program_invocation_short_name),
         .host = gs_intern_name(host),
         .rank = gs_intern_name(mpi_rank()),
