@@ -29,6 +29,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 # The build tree mirrors the install tree: bin/, lib/ and share/.
 add_subdirectory(core)
 add_subdirectory(config)
+add_subdirectory(reader)
 add_subdirectory(cli)
 
 add_library(gpustamp_library SHARED)

@@ -9,7 +9,7 @@
 #include "cli/counter_spool.h"
 #include "cli/run_shape.h"
 #include "core/io.h"
-#include "core/trace_reader.h"
+#include "reader/reader.h"
 
 struct merger {
     struct gs_sink sink;
@@ -54,7 +54,8 @@ static bool read_whole(int fd, struct gs_sink *sink)
     if (lseek(fd, 0, SEEK_SET) != 0)
         return false;
     struct gs_read_result result = gs_trace_read(fd, sink);
-    return (result.status == GS_READ_OK || result.status == GS_READ_EMPTY) && !result.damaged_bytes;
+    return (result.status == GPUSTAMP_TRACE_OK || result.status == GPUSTAMP_TRACE_EMPTY) &&
+           !result.damaged_bytes;
 }
 
 static void survey(struct gs_run_shape *shape, int fd, const struct gs_child *child)

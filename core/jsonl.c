@@ -39,6 +39,14 @@ static void write_handle(struct gs_buffer *out, const char *key, uint64_t handle
     gs_json_text(out, key, &(struct gs_text){at, (uint32_t)(end - at), true, 0});
 }
 
+static void write_signed(struct gs_buffer *out, const char *key, uint64_t bits)
+{
+    gs_json_key(out, key);
+    if (bits >> 63)
+        gs_buffer_puts(out, "-");
+    gs_buffer_decimal(out, bits >> 63 ? 0 - bits : bits);
+}
+
 static void write_labels(struct gs_buffer *out, const struct gs_text *labels)
 {
     gs_json_open(out, "labels", '[');
@@ -138,7 +146,10 @@ static void write_fields(struct gs_buffer *out, enum gs_type type, const void *r
         const char *key = schema->fields[i];
         if (strcmp(key, "handle") == 0 || strcmp(key, "id") == 0 || strcmp(key, "run") == 0)
             write_handle(out, key, gs_record_numbers(record)[i]);
-        else if (strncmp(key, "counter_", strlen("counter_")) == 0 || strcmp(key, "boot_offset_ns") == 0)
+        else if (strstr(key, "_offset_ns") && gs_record_numbers(record)[i])
+            write_signed(out, key, gs_record_numbers(record)[i]);
+        else if (strncmp(key, "counter_", strlen("counter_")) == 0 || strcmp(key, "boot_offset_ns") == 0 ||
+                 strcmp(key, "shift_ns") == 0)
             write_nonzero(out, key, gs_record_numbers(record)[i]);
         else
             gs_json_number(out, key, gs_record_numbers(record)[i]);

@@ -37,6 +37,18 @@ static uint64_t run_id(void)
     return run && *run ? gs_hash(run, strlen(run)) : 0;
 }
 
+/* Containers change the host name, but share this and CLOCK_MONOTONIC with their host. */
+static const struct gs_text *boot_id(void)
+{
+    char id[40] = "";
+    int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    ssize_t length = read(fd, id, sizeof id - 1);
+    close(fd);
+    return length > 0 ? gs_intern(id, strcspn(id, "\n")) : NULL;
+}
+
 struct gs_process gs_process_describe(void)
 {
     char host[HOST_NAME_MAX + 1] = "";
@@ -49,6 +61,7 @@ struct gs_process gs_process_describe(void)
         .program = gs_intern_name(program_invocation_short_name),
         .host = gs_intern_name(host),
         .rank = gs_intern_name(mpi_rank()),
+        .boot_id = boot_id(),
     };
     uint64_t unique[] = {process.pid, gs_clock_read_ns(CLOCK_REALTIME), gs_text_hash(process.host)};
     process.id = gs_hash(unique, sizeof unique);

@@ -16,7 +16,7 @@
 
 #include "config/settings.h"
 #include "core/clock.h"
-#include "core/trace_reader.h"
+#include "reader/reader.h"
 
 #define TICKS_PER_SECOND 20
 /* A process that is stuck inside a kernel driver does not die, and is left behind after this long. */

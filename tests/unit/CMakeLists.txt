@@ -1,5 +1,5 @@
 add_library(gs_unit_support STATIC support.c)
-target_link_libraries(gs_unit_support PUBLIC gs_core)
+target_link_libraries(gs_unit_support PUBLIC gs_reader)
 add_library(gs_fake_source STATIC fake_source.c)
 target_link_libraries(gs_fake_source PUBLIC gs_session)
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "core/stats.h"
-#include "core/trace_reader.h"
+#include "reader/reader.h"
 #include "tests/unit/fake_source.h"
 #include "tests/unit/support.h"
 
@@ -54,7 +54,7 @@ static void expect_traces(const char *pattern, struct outcome expected)
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         int fd = open(paths.gl_pathv[i], O_RDONLY);
         struct gs_read_result result = gs_trace_read(fd, &stats.sink);
-        assert_int_equal(result.status, GS_READ_OK);
+        assert_int_equal(result.status, GPUSTAMP_TRACE_OK);
         assert_int_equal(result.damaged_bytes, 0);
         close(fd);
     }

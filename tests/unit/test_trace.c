@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "core/trace_format.h"
-#include "core/trace_reader.h"
+#include "reader/reader.h"
 #include "tests/unit/support.h"
 
 #define CHUNKS 5
@@ -150,7 +150,7 @@ TEST(every_field_of_every_type_round_trips)
     for (int many_processes = 0; many_processes < 2; many_processes++) {
         struct trace trace = random_trace(30000, many_processes);
         struct gs_read_result result = expect_trace(&trace);
-        assert_int_equal(result.status, GS_READ_OK);
+        assert_int_equal(result.status, GPUSTAMP_TRACE_OK);
         assert_true(result.chunks > 5);
         assert_int_equal(result.damaged_bytes, 0);
         free_traces(&trace, 1);
@@ -167,7 +167,7 @@ TEST(truncation_at_any_byte_keeps_the_whole_chunks)
         for (size_t length = before; length < whole.bytes.length; length++) {
             struct gs_read_result result =
                 expect_records(whole.bytes.bytes, length, whole.log.bytes.bytes, logged);
-            assert_int_equal(result.status, length ? GS_READ_OK : GS_READ_EMPTY);
+            assert_int_equal(result.status, length ? GPUSTAMP_TRACE_OK : GPUSTAMP_TRACE_EMPTY);
             assert_int_equal(result.chunks, chunks);
             assert_int_equal(result.damaged_bytes, length - before);
         }
@@ -194,7 +194,7 @@ TEST(a_flipped_bit_costs_only_its_chunk)
                 }
             }
             struct gs_read_result result = expect_trace(&whole);
-            assert_int_equal(result.status, GS_READ_OK);
+            assert_int_equal(result.status, GPUSTAMP_TRACE_OK);
             assert_int_equal(result.damaged_parts, 1);
             assert_int_equal(result.damaged_bytes, parts[bad].bytes.length);
             free_traces(&whole, 1);
@@ -261,7 +261,7 @@ TEST(a_newer_version_stops_the_reader)
     struct trace trace = random_trace(5, false);
     add_chunk(&trace.bytes, GS_TRACE_VERSION + 1, "later", 5);
     struct gs_read_result result = expect_trace(&trace);
-    assert_int_equal(result.status, GS_READ_NEWER);
+    assert_int_equal(result.status, GPUSTAMP_TRACE_NEWER);
     assert_int_equal(result.version, GS_TRACE_VERSION + 1);
     free_traces(&trace, 1);
 }
@@ -272,7 +272,7 @@ TEST(other_files_are_foreign)
                                         "\x89PNG\r\n\x1a\n and the rest of a picture",
                                         "a program that has " GS_TRACE_MAGIC " among its many strings"};
     for (size_t i = 0; i < GS_COUNT(files); i++)
-        assert_int_equal(expect_records(files[i], strlen(files[i]), NULL, 0).status, GS_READ_FOREIGN);
+        assert_int_equal(expect_records(files[i], strlen(files[i]), NULL, 0).status, GPUSTAMP_TRACE_FOREIGN);
 }
 
 TEST(a_trace_without_records_is_valid)
@@ -280,7 +280,7 @@ TEST(a_trace_without_records_is_valid)
     struct trace trace = {0};
     assert_int_equal(gs_encoder_close(gs_encoder_create(&gs_format_native, append, &trace.bytes)), 0);
     struct gs_read_result result = expect_trace(&trace);
-    assert_int_equal(result.status, GS_READ_OK);
+    assert_int_equal(result.status, GPUSTAMP_TRACE_OK);
     assert_int_equal(result.chunks, 1);
     free_traces(&trace, 1);
 }
