@@ -7,9 +7,9 @@
 
 #include "cli/choices.h"
 #include "core/io.h"
+#include "core/phrases.h"
 
 #define HELP_COLUMNS 100
-#define HELP_INDENT "      "
 
 struct parser {
     struct gs_arguments arguments;
@@ -40,16 +40,6 @@ int gs_print(struct gs_buffer *text)
     return GS_EXIT_TROUBLE;
 }
 
-static void write_wrapped(struct gs_buffer *out, const char *text)
-{
-    size_t column = HELP_COLUMNS;
-    for (size_t length; text += strspn(text, " \n"), (length = strcspn(text, " \n")); text += length) {
-        bool fits = column + 1 + length <= HELP_COLUMNS;
-        gs_buffer_printf(out, "%s%.*s", fits ? " " : "\n" HELP_INDENT, (int)length, text);
-        column = (fits ? column + 1 : strlen(HELP_INDENT)) + length;
-    }
-}
-
 static int print_help(const struct gs_verb *verb, const struct gs_choices *choices)
 {
     struct gs_buffer out = {0}, help = {0};
@@ -66,8 +56,9 @@ static int print_help(const struct gs_verb *verb, const struct gs_choices *choic
             gs_buffer_printf(&help, " %s", setting->type->help);
         if (setting && *setting->fallback)
             gs_buffer_printf(&help, " Default: %s.", setting->fallback);
-        write_wrapped(&out, help.failed ? choice->option.help : help.bytes);
-        gs_buffer_puts(&out, "\n");
+        size_t from = out.length;
+        gs_buffer_printf(&out, "\n      %s\n", help.failed ? choice->option.help : help.bytes);
+        gs_wrap(&out, from, HELP_COLUMNS);
     }
     gs_buffer_free(&help);
     gs_buffer_printf(&out, "\nexamples:\n%s", verb->examples);

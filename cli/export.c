@@ -43,14 +43,8 @@ static int export(const struct gs_arguments *arguments)
     if (!path)
         return gs_verb_misused(arguments->verb, "export needs -o FILE");
     const struct gs_format *format = gs_destination_format(path);
-    if (!format)
+    if (!format || !gs_spares_inputs(path, arguments->operands))
         return GS_EXIT_TROUBLE;
-    for (char **input = arguments->operands; *input; input++) {
-        if (gs_same_file(path, *input)) {
-            gs_say("will not replace %s, which is the input %s", path, *input);
-            return GS_EXIT_TROUBLE;
-        }
-    }
     clean_up_when_interrupted();
     bool done = gs_replacement_open(&replacement, path, ".part") &&
                 gs_encode_to(replacement.fd, path, format, read_inputs, arguments->operands) &&

@@ -28,6 +28,15 @@ bool gs_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+bool gs_spares_inputs(const char *path, char *const *inputs)
+{
+    while (*inputs && !gs_same_file(path, *inputs))
+        inputs++;
+    if (*inputs)
+        gs_say("will not replace %s, which is the input %s", path, *inputs);
+    return !*inputs;
+}
+
 bool gs_cannot_write(const char *path, int error)
 {
     gs_say("cannot write %s: %s", path, strerror(error));

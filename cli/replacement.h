@@ -18,6 +18,8 @@ struct gs_replacement {
 const struct gs_format *gs_destination_format(const char *path);
 /* Whether two paths lead to one existing file. */
 bool gs_same_file(const char *a, const char *b);
+/* Whether writing `path` leaves all these alone. They end with NULL. */
+bool gs_spares_inputs(const char *path, char *const *inputs);
 /* Says that `path` cannot be written. Returns false. */
 bool gs_cannot_write(const char *path, int error);
 

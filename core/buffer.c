@@ -48,6 +48,12 @@ void gs_buffer_decimal(struct gs_buffer *buffer, uint64_t value)
         *out = (char)('0' + value);
 }
 
+void gs_buffer_sort(struct gs_buffer *buffer, size_t size, int (*compare)(const void *, const void *))
+{
+    if (buffer->length)
+        qsort(buffer->bytes, buffer->length / size, size, compare);
+}
+
 void gs_buffer_printf(struct gs_buffer *buffer, const char *format, ...)
 {
     va_list arguments;

@@ -64,6 +64,9 @@ static inline void gs_buffer_clear(struct gs_buffer *buffer)
     buffer->failed = false;
 }
 
+/* Sorts the contents as an array of items of this size. */
+void gs_buffer_sort(struct gs_buffer *buffer, size_t size, int (*compare)(const void *, const void *));
+
 void gs_buffer_decimal(struct gs_buffer *buffer, uint64_t value);
 /* Leaves a NUL after the contents. Not for floating point, whose format follows the program's locale. */
 __attribute__((format(printf, 2, 3))) void gs_buffer_printf(struct gs_buffer *buffer, const char *format,

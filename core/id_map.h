@@ -16,6 +16,14 @@ uint64_t *gs_id_map_at(struct gs_id_map *map, uint64_t key);
 void gs_id_map_clear(struct gs_id_map *map);
 void gs_id_map_free(struct gs_id_map *map);
 
+/* A key for a pair of values; nest it for more. Never 0. */
+static inline uint64_t gs_mix(uint64_t a, uint64_t b)
+{
+    uint64_t key = (a ^ a >> 31) * 0xbf58476d1ce4e5b9u + 0x2545f4914f6cdd1du;
+    key = ((key ^ key >> 29) + b) * 0x94d049bb133111ebu;
+    return key ? key : 1;
+}
+
 /* Where probing starts in a table whose capacity is a power of two. Mixes, since keys are often aligned
  * addresses. */
 static inline size_t gs_home_slot(uint64_t key, size_t capacity)

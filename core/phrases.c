@@ -42,3 +42,37 @@ void gs_print_share(struct gs_buffer *out, double share)
     gs_buffer_fixed(out, (uint64_t)(GS_MIN(share, 1e15) * 1000 + 0.5), 1);
     gs_buffer_puts(out, "%");
 }
+
+static void wrap_line(struct gs_buffer *out, const char *line, const char *end, size_t columns)
+{
+    size_t indent = strspn(line, " "), used = 0;
+    indent += strncmp(line + indent, "- ", 2) == 0 ? 2 : 0;
+    struct gs_buffer word = {0};
+    for (const char *at = line; at < end;) {
+        size_t spaces = strspn(at, " "), length = strcspn(at + spaces, " \n");
+        gs_buffer_clear(&word);
+        size_t width = gs_buffer_printable(&word, at + spaces, length, SIZE_MAX);
+        bool breaks = used > indent && used + spaces + width > columns;
+        gs_buffer_printf(out, "%s%*s", breaks ? "\n" : "", (int)(breaks ? indent : spaces), "");
+        gs_buffer_append(out, word.bytes, word.length);
+        used = (breaks ? indent : used + spaces) + width;
+        at += GS_MAX(spaces + length, 1);
+    }
+    gs_buffer_free(&word);
+}
+
+void gs_wrap(struct gs_buffer *text, size_t from, size_t columns)
+{
+    struct gs_buffer lines = {0};
+    if (!columns || from == text->length)
+        return;
+    gs_buffer_printf(&lines, "%.*s", (int)(text->length - from), text->bytes + from);
+    text->length = from;
+    text->failed |= lines.failed;
+    for (const char *line = lines.bytes, *end; line && *line; line = end + (*end != '\0')) {
+        end = strchrnul(line, '\n');
+        wrap_line(text, line, end, columns);
+        gs_buffer_append(text, end, *end != '\0');
+    }
+    gs_buffer_free(&lines);
+}

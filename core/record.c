@@ -21,3 +21,16 @@ const char *gs_kind_name(uint64_t kind)
     static const char *const names[] = { GS_KINDS(KIND_NAME) };
     return names[kind < GS_KIND_COUNT ? kind : GS_KIND_OTHER];
 }
+
+bool gs_record_keep(enum gs_type type, void *record)
+{
+    bool kept = true;
+    const struct gs_text **texts = gs_record_texts(type, record);
+    for (unsigned i = 0; i < gs_schemas[type].texts; i++) {
+        if (texts[i]) {
+            texts[i] = gs_intern(texts[i]->bytes, texts[i]->length);
+            kept &= texts[i] != NULL;
+        }
+    }
+    return kept;
+}

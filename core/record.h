@@ -33,9 +33,10 @@
 /* `id` is unique, whereas pids recur and hosts share them. Adding wall_offset_ns to a time gives
  * CLOCK_REALTIME. `selection` lists the settings that left work out. `counter_runs` is how many runs,
  * of one pass each, gave the counters; 0 where passes rotate. Adding boot_offset_ns gives CLOCK_BOOTTIME.
- * The processes of one launch of a program share `run`; it is 0 without the launcher. */
-#define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns) X(counter_runs) X(boot_offset_ns) X(run)
-#define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection)
+ * The processes of one launch of a program share `run`; it is 0 without the launcher. Those of one boot
+ * share `boot_id`. `shift_ns` is what merging has added to the times, and taken from the offsets. */
+#define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns) X(counter_runs) X(boot_offset_ns) X(run) X(shift_ns)
+#define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection) X(boot_id)
 
 /* `mode` is "isolate" where barriers were added. `counter_passes` is 0 when counters are off. */
 #define GS_DEVICE_NUMBERS(X) X(device) X(vendor_id) X(counter_passes)
@@ -119,9 +120,23 @@ extern const struct gs_text gs_api_vulkan, gs_api_opencl;
 /* "other" for a kind that a later release added. */
 const char *gs_kind_name(uint64_t kind);
 
+/* Interns the record's texts, so that it outlives the call that passed it on. False when out of memory. */
+bool gs_record_keep(enum gs_type type, void *record);
+
 static inline bool gs_is_container(uint64_t kind)
 {
     return kind == GS_KIND_RENDER_PASS || kind == GS_KIND_BATCH;
+}
+
+/* Whether totals count the command's time. */
+static inline bool gs_is_counted(const struct gs_command *command)
+{
+    return !gs_is_container(command->kind) || command->flags & GS_STANDS_IN;
+}
+
+static inline const struct gs_text *gs_command_name(const struct gs_command *command)
+{
+    return command->name ? command->name : command->call;
 }
 
 static inline uint64_t *gs_record_numbers(const void *record)

@@ -16,18 +16,16 @@ enum space {
 };
 
 /* The value is 0 for a new thing; NULL when out of memory. */
-static uint64_t *known_at(struct gs_stats *stats, enum space space, uint64_t a, uint64_t b, uint64_t c,
-                          uint64_t d)
+static uint64_t *known_at(struct gs_stats *stats, enum space space, uint64_t a, uint64_t b)
 {
-    uint64_t parts[] = {space, a, b, c, d};
-    uint64_t *value = gs_id_map_at(&stats->known, gs_hash(parts, sizeof parts));
+    uint64_t *value = gs_id_map_at(&stats->known, gs_mix(gs_mix(space, a), b));
     stats->failed |= !value;
     return value;
 }
 
 static bool is_new(struct gs_stats *stats, enum space space, uint64_t a, uint64_t b)
 {
-    uint64_t *seen = known_at(stats, space, a, b, 0, 0);
+    uint64_t *seen = known_at(stats, space, a, b);
     return seen && !(*seen)++;
 }
 
@@ -48,7 +46,7 @@ static bool append(struct gs_stats *stats, struct gs_buffer *list, const void *i
 static void tally(struct gs_stats *stats, enum space space, const struct gs_text *reason, uint64_t count)
 {
     struct gs_buffer *list = space == LOST ? &stats->lost : &stats->unmeasured;
-    uint64_t *number = known_at(stats, space, gs_text_hash(reason), 0, 0, 0);
+    uint64_t *number = known_at(stats, space, gs_text_hash(reason), 0);
     if (number && !*number &&
         append(stats, list, &(struct gs_tally){keep(stats, reason), 0}, sizeof(struct gs_tally)))
         *number = GS_ITEM_COUNT(list, struct gs_tally);
@@ -56,7 +54,7 @@ static void tally(struct gs_stats *stats, enum space space, const struct gs_text
         GS_ITEMS(list, struct gs_tally)[*number - 1].count += count;
 }
 
-static struct gs_row *add_row(struct gs_stats *stats, const struct gs_command *command, bool counted)
+static struct gs_row *add_row(struct gs_stats *stats, const struct gs_command *command)
 {
     struct gs_row *row = calloc(1, sizeof *row);
     if (!row || !append(stats, &stats->rows, &row, sizeof row)) {
@@ -64,35 +62,44 @@ static struct gs_row *add_row(struct gs_stats *stats, const struct gs_command *c
         free(row);
         return NULL;
     }
-    row->api = keep(stats, command->api);
-    row->name = keep(stats, command->name ? command->name : command->call);
-    row->variant = keep(stats, command->variant);
     row->kind = command->kind;
-    row->counted = counted;
+    row->counted = gs_is_counted(command);
+    if (stats->grouping) {
+        stats->failed |= !stats->grouping->describe(stats->grouping, row, command);
+    } else {
+        row->api = keep(stats, command->api);
+        row->name = keep(stats, gs_command_name(command));
+        row->variant = keep(stats, command->variant);
+    }
     return row;
+}
+
+static inline uint64_t *row_place(struct gs_stats *stats, const struct gs_command *command)
+{
+    if (stats->grouping)
+        return known_at(stats, ROW, stats->grouping->key(stats->grouping, command), gs_is_counted(command));
+    return known_at(stats, ROW,
+                    gs_mix(gs_text_hash(gs_command_name(command)), gs_text_hash(command->variant)),
+                    gs_mix(gs_text_hash(command->api), command->kind * 2 + gs_is_counted(command)));
+}
+
+struct gs_row *gs_stats_row_of(struct gs_stats *stats, const struct gs_command *command)
+{
+    const uint64_t *row = row_place(stats, command);
+    return row ? (struct gs_row *)(uintptr_t)*row : NULL;
 }
 
 static struct gs_row *find_row(struct gs_stats *stats, const struct gs_command *command)
 {
-    bool counted = !gs_is_container(command->kind) || command->flags & GS_STANDS_IN;
-    const struct gs_text *name = command->name ? command->name : command->call;
-    uint64_t role = command->kind * 2 + counted;
-    uint64_t keys[] = {gs_text_key(name), gs_text_key(command->variant), gs_text_key(command->api), role};
-    if (stats->last_row && keys[0] == stats->last_keys[0] && keys[1] == stats->last_keys[1] &&
-        keys[2] == stats->last_keys[2] && keys[3] == stats->last_keys[3])
-        return stats->last_row;
-    uint64_t *row = known_at(stats, ROW, gs_text_hash(name), gs_text_hash(command->variant),
-                             gs_text_hash(command->api), role);
+    uint64_t *row = row_place(stats, command);
     if (row && !*row)
-        *row = (uintptr_t)add_row(stats, command, counted);
-    memcpy(stats->last_keys, keys, sizeof keys);
-    stats->last_row = row ? (struct gs_row *)(uintptr_t)*row : NULL;
-    return stats->last_row;
+        *row = (uintptr_t)add_row(stats, command);
+    return row ? (struct gs_row *)(uintptr_t)*row : NULL;
 }
 
 static void add_counters(struct gs_stats *stats, struct gs_row *row, const struct gs_command *command)
 {
-    const uint64_t *name = known_at(stats, DEVICE_NAME, stats->process_id, command->device, 0, 0);
+    const uint64_t *name = known_at(stats, DEVICE_NAME, stats->process_id, command->device);
     stats->failed |= !name || !gs_totaller_add(&stats->totaller, &row->counters, command,
                                                (const struct gs_text *)(uintptr_t)*name);
 }
@@ -106,6 +113,7 @@ static void add_command(struct gs_stats *stats, const struct gs_command *command
         add_counters(stats, row, command);
     bool container = gs_is_container(command->kind);
     stats->commands += !container;
+    stats->has_draws |= command->kind == GS_KIND_DRAW;
     if (command->unmeasured) {
         row->unmeasured++;
         if (!container)
@@ -126,9 +134,18 @@ static void add_once(struct gs_stats *stats, enum space space, struct gs_buffer 
         append(stats, list, &kept, sizeof kept);
 }
 
-static void add_process(struct gs_stats *stats, const struct gs_process *process)
+void gs_stats_enter(struct gs_stats *stats, const struct gs_process *process)
 {
     stats->process_id = process->id;
+    if (stats->grouping) {
+        stats->grouping->process = *process;
+        stats->failed |= !gs_record_keep(GS_PROCESS, &stats->grouping->process);
+    }
+}
+
+static void add_process(struct gs_stats *stats, const struct gs_process *process)
+{
+    gs_stats_enter(stats, process);
     stats->process_rotates = !process->counter_runs;
     stats->processes += is_new(stats, PROCESS, process->id, 0);
     add_once(stats, PROGRAM, &stats->programs, process->program);
@@ -140,11 +157,10 @@ static void add_device(struct gs_stats *stats, const struct gs_device *device)
     struct gs_device copy = *device;
     const struct gs_text **texts = gs_record_texts(GS_DEVICE, &copy);
     uint64_t hash = 0;
-    for (unsigned i = 0; i < gs_schemas[GS_DEVICE].texts; i++) {
-        texts[i] = keep(stats, texts[i]);
+    stats->failed |= !gs_record_keep(GS_DEVICE, &copy);
+    for (unsigned i = 0; i < gs_schemas[GS_DEVICE].texts; i++)
         hash = hash * 31 + gs_text_hash(texts[i]);
-    }
-    uint64_t *name = known_at(stats, DEVICE_NAME, stats->process_id, device->device, 0, 0);
+    uint64_t *name = known_at(stats, DEVICE_NAME, stats->process_id, device->device);
     if (name)
         *name = (uintptr_t)copy.name;
     if (stats->process_rotates)
@@ -178,11 +194,15 @@ static int compare_texts(const struct gs_text *a, const struct gs_text *b)
     return strcmp(a ? a->bytes : "", b ? b->bytes : "");
 }
 
-static int compare_rows(const void *left, const void *right)
+static int compare_rows(const void *left, const void *right, void *context)
 {
     const struct gs_row *a = *(struct gs_row *const *)left, *b = *(struct gs_row *const *)right;
     if (a->counted != b->counted)
         return a->counted ? -1 : 1;
+    const struct gs_stats *stats = context;
+    int chosen = stats->order ? stats->order(a, b) : 0;
+    if (chosen)
+        return chosen;
     if (a->durations.sum != b->durations.sum)
         return a->durations.sum > b->durations.sum ? -1 : 1;
     int by_name = compare_texts(a->name, b->name);
@@ -192,8 +212,8 @@ static int compare_rows(const void *left, const void *right)
 void gs_stats_sort(struct gs_stats *stats)
 {
     if (stats->rows.length)
-        qsort(stats->rows.bytes, GS_ITEM_COUNT(&stats->rows, struct gs_row *), sizeof(struct gs_row *),
-              compare_rows);
+        qsort_r(stats->rows.bytes, GS_ITEM_COUNT(&stats->rows, struct gs_row *), sizeof(struct gs_row *),
+                compare_rows, stats);
 }
 
 void gs_stats_free(struct gs_stats *stats)

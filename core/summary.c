@@ -9,163 +9,144 @@
 #include "core/io.h"
 #include "core/table.h"
 
-#define COUNT_COLUMNS 9
-#define TIME_COLUMNS 9
-#define SHARE_COLUMNS 7
-#define FIGURE_COLUMNS (COUNT_COLUMNS + SHARE_COLUMNS + 5 * TIME_COLUMNS)
-#define MIN_NAME_COLUMNS 16
-/* Longer names push their own row's figures right and leave the other rows alone. */
-#define MAX_NAME_COLUMNS 60
 /* In the short summary. */
 #define COUNTER_ROWS 5
 #define COUNTER_LINES 20
 
-struct table {
+struct summary {
     struct gs_buffer *out;
     const struct gs_stats *stats;
+    const struct gs_summary_options *options;
     struct gs_id_map rows_by_name; /* how many rows share each name */
-    struct gs_buffer cell;
-    size_t name_columns, cut_columns;
+    struct gs_buffer shown;        /* of struct gs_row * */
 };
 
-/* Moves the cell into the table, right-aligned. */
-static void end_cell(struct table *table, int columns)
+static uint64_t *rows_named(struct summary *summary, const struct gs_row *row)
 {
-    gs_buffer_printf(table->out, " %*.*s", columns - 1, (int)table->cell.length,
-                     table->cell.length ? table->cell.bytes : "");
-    gs_buffer_clear(&table->cell);
+    return gs_id_map_at(&summary->rows_by_name, gs_text_hash(row->name) | 1);
 }
 
-static void time_cell(struct table *table, const struct gs_row *row, uint64_t ns)
+/* The variant shows only where it tells rows apart. */
+static void append_name(struct summary *summary, struct gs_buffer *out, const struct gs_row *row)
+{
+    if (row->name)
+        gs_buffer_append(out, row->name->bytes, row->name->length);
+    const uint64_t *namesakes = row->variant ? rows_named(summary, row) : NULL;
+    if (row->variant && (!namesakes || *namesakes > 1))
+        gs_buffer_printf(out, " [%s]", row->variant->bytes);
+}
+
+static void add_time(struct gs_table *table, const struct gs_row *row, uint64_t ns)
 {
     if (row->durations.count)
-        gs_print_time(&table->cell, ns);
+        gs_table_time(table, ns);
     else
-        gs_buffer_puts(&table->cell, "-");
-    end_cell(table, TIME_COLUMNS);
+        gs_table_string(table, "-");
 }
 
-static uint64_t *rows_named(struct table *table, const struct gs_row *row)
+static void add_row(struct summary *summary, struct gs_table *table, const struct gs_row *row)
 {
-    return gs_id_map_at(&table->rows_by_name, gs_text_hash(row->name) | 1);
-}
-
-/* The variant shows only where it tells rows apart. Returns the columns used. */
-static size_t print_name(struct table *table, struct gs_buffer *out, const struct gs_row *row)
-{
-    struct gs_buffer *name = &table->cell;
-    if (row->name)
-        gs_buffer_append(name, row->name->bytes, row->name->length);
-    const uint64_t *namesakes = rows_named(table, row);
-    if (row->variant && (!namesakes || *namesakes > 1))
-        gs_buffer_printf(name, " [%s]", row->variant->bytes);
-    size_t columns = gs_buffer_printable(out, name->bytes, name->length, table->cut_columns);
-    gs_buffer_clear(name);
-    return columns;
-}
-
-static void print_row(struct table *table, const struct gs_row *row)
-{
+    const struct gs_stats *stats = summary->stats;
     const struct gs_histogram *durations = &row->durations;
-    size_t used = print_name(table, table->out, row);
-    gs_buffer_printf(table->out, "%*s", (int)(table->name_columns - GS_MIN(used, table->name_columns)), "");
-    gs_buffer_decimal(&table->cell, gs_row_commands(row));
-    end_cell(table, COUNT_COLUMNS);
-    time_cell(table, row, durations->sum);
-    if (row->counted && durations->count && table->stats->total_ns) {
-        double share = (double)durations->sum / (double)table->stats->total_ns;
-        gs_buffer_fixed(&table->cell, (uint64_t)(GS_MIN(share, 1) * 1000 + 0.5), 1);
-        gs_buffer_puts(&table->cell, "%");
+    if (stats->grouping) {
+        stats->grouping->print(stats->grouping, table, row);
     } else {
-        gs_buffer_puts(&table->cell, "-");
+        append_name(summary, &table->text, row);
+        gs_table_end_cell(table, GS_PLAIN);
     }
-    end_cell(table, SHARE_COLUMNS);
-    time_cell(table, row, gs_histogram_mean(durations));
-    time_cell(table, row, gs_histogram_percentile(durations, 50));
-    time_cell(table, row, gs_histogram_percentile(durations, 99));
-    time_cell(table, row, durations->max);
-    gs_buffer_puts(table->out, "\n");
+    gs_table_number(table, gs_row_commands(row));
+    add_time(table, row, durations->sum);
+    if (row->counted && durations->count && stats->total_ns) {
+        double share = GS_MIN((double)durations->sum / (double)stats->total_ns, 1);
+        gs_print_share(&table->text, share);
+        gs_table_end_cell(table, share >= 0.25 ? GS_RED : share >= 0.1 ? GS_YELLOW : GS_PLAIN);
+    } else {
+        gs_table_string(table, "-");
+    }
+    add_time(table, row, gs_histogram_mean(durations));
+    add_time(table, row, gs_histogram_percentile(durations, 50));
+    add_time(table, row, gs_histogram_percentile(durations, 99));
+    add_time(table, row, durations->max);
 }
 
-/* A short summary keeps some room for containers, which sort last but may be the times to trust. */
-static void choose_rows(struct gs_buffer *chosen, const struct gs_stats *stats, size_t max_rows)
+/* A table that is cut keeps some room for containers, which sort last but may be the times to trust. */
+void gs_summary_choose_rows(struct gs_buffer *shown, const struct gs_stats *stats, size_t max_rows)
 {
     size_t room[] = {max_rows / 4, max_rows};
     GS_EACH (row, &stats->rows, struct gs_row *) {
         if (max_rows && !room[(*row)->counted])
             continue;
         room[(*row)->counted]--;
-        gs_buffer_append(chosen, row, sizeof *row);
+        gs_buffer_append(shown, row, sizeof *row);
     }
 }
 
-static void measure_names(struct table *table, struct gs_row *const *rows, size_t shown)
+static void count_namesakes(struct summary *summary)
 {
-    GS_EACH (row, &table->stats->rows, struct gs_row *) {
-        uint64_t *namesakes = rows_named(table, *row);
+    GS_EACH (row, &summary->stats->rows, struct gs_row *) {
+        uint64_t *namesakes = summary->stats->grouping ? NULL : rows_named(summary, *row);
         if (namesakes)
             ++*namesakes;
     }
-    struct gs_buffer scratch = {0};
-    table->name_columns = strlen("name");
-    for (size_t i = 0; i < shown; i++) {
-        size_t columns = print_name(table, &scratch, rows[i]);
-        table->name_columns = GS_MAX(table->name_columns, GS_MIN(columns, MAX_NAME_COLUMNS));
-        gs_buffer_clear(&scratch);
-    }
-    gs_buffer_free(&scratch);
 }
 
-static void print_counters(struct table *table, bool is_short)
+static void print_counters(struct summary *summary)
 {
+    struct gs_buffer *out = summary->out, figures = {0}, name = {0};
+    bool is_short = summary->options->is_short;
     size_t rows = 0;
-    struct gs_buffer figures = {0};
-    GS_EACH (row, &table->stats->rows, struct gs_row *) {
+    GS_EACH (row, is_short ? &summary->stats->rows : &summary->shown, struct gs_row *) {
         gs_buffer_clear(&figures);
-        gs_totaller_figures(&table->stats->totaller, &(*row)->counters, &figures);
-        table->out->failed |= figures.failed;
+        gs_totaller_figures(&summary->stats->totaller, &(*row)->counters, &figures);
+        out->failed |= figures.failed;
         if (!figures.length)
             continue;
         if (is_short && rows++ == COUNTER_ROWS) {
-            gs_buffer_puts(table->out, "\nmore rows have counters; `gpustamp report` shows all\n");
+            gs_buffer_puts(out, "\nmore rows have counters; `gpustamp report` shows all\n");
             break;
         }
-        gs_buffer_puts(table->out, "\ncounters of ");
-        print_name(table, table->out, *row);
-        gs_buffer_printf(table->out, " (%s):\n", gs_kind_name((*row)->kind));
-        gs_figures_print(table->out, &figures, gs_row_commands(*row), is_short ? COUNTER_LINES : SIZE_MAX);
+        gs_buffer_puts(out, "\ncounters of ");
+        gs_buffer_clear(&name);
+        append_name(summary, &name, *row);
+        gs_buffer_printable(out, name.bytes, name.length, SIZE_MAX);
+        if (!summary->stats->grouping || !(*row)->counted)
+            gs_buffer_printf(out, " (%s)", gs_kind_name((*row)->kind));
+        gs_buffer_puts(out, ":\n");
+        gs_figures_print(out, &figures, gs_row_commands(*row), is_short ? COUNTER_LINES : SIZE_MAX);
     }
     gs_buffer_free(&figures);
+    gs_buffer_free(&name);
 }
 
-static void print_table(struct gs_buffer *out, const struct gs_stats *stats,
-                        const struct gs_summary_options *options)
+static void print_table(struct summary *summary)
 {
-    struct gs_buffer chosen = {0};
-    choose_rows(&chosen, stats, options->max_rows);
-    struct gs_row *const *rows = GS_ITEMS(&chosen, struct gs_row *);
-    size_t count = GS_ITEM_COUNT(&stats->rows, struct gs_row *);
-    size_t shown = GS_ITEM_COUNT(&chosen, struct gs_row *);
-    struct table table = {.out = out, .stats = stats, .cut_columns = SIZE_MAX};
-    if (options->columns)
-        table.cut_columns = GS_MAX(options->columns, FIGURE_COLUMNS + MIN_NAME_COLUMNS) - FIGURE_COLUMNS;
-    measure_names(&table, rows, shown);
-    gs_buffer_printf(out, "\n%-*s%*s%*s%*s%*s%*s%*s%*s\n", (int)table.name_columns, "name", COUNT_COLUMNS,
-                     "count", TIME_COLUMNS, "total", SHARE_COLUMNS, "share", TIME_COLUMNS, "mean",
-                     TIME_COLUMNS, "median", TIME_COLUMNS, "p99", TIME_COLUMNS, "max");
-    for (size_t i = 0; i < shown; i++) {
-        if (!rows[i]->counted && (i == 0 || rows[i - 1]->counted))
-            gs_buffer_puts(out, "containers, whose contents are counted above:\n");
-        print_row(&table, rows[i]);
+    static const struct gs_column name = {"name", true, 0};
+    static const struct gs_column figures[] = {{"count", false, 0}, {"total", false, 0},  {"share", false, 1},
+                                               {"mean", false, 5},  {"median", false, 2}, {"p99", false, 4},
+                                               {"max", false, 3}};
+    const struct gs_grouping *grouping = summary->stats->grouping;
+    struct gs_table table = {0};
+    if (grouping)
+        grouping->print(grouping, &table, NULL);
+    else
+        gs_table_add_columns(&table, &name, 1);
+    gs_table_add_columns(&table, figures, GS_COUNT(figures));
+    bool in_containers = false;
+    GS_EACH (row, &summary->shown, struct gs_row *) {
+        if (!(*row)->counted && !in_containers) {
+            gs_buffer_puts(&table.text, "containers, whose contents are counted above:");
+            gs_table_end_note(&table);
+        }
+        in_containers = !(*row)->counted;
+        add_row(summary, &table, *row);
     }
-    if (shown < count)
-        gs_buffer_printf(out, "and %zu more row%s; `gpustamp report` shows all\n", count - shown,
-                         gs_plural(count - shown));
-    print_counters(&table, options->max_rows != 0);
-    gs_buffer_puts(out, "\n");
-    gs_id_map_free(&table.rows_by_name);
-    gs_buffer_free(&table.cell);
-    gs_buffer_free(&chosen);
+    size_t more = (summary->stats->rows.length - summary->shown.length) / sizeof(struct gs_row *);
+    if (more) {
+        gs_buffer_printf(&table.text, "and %zu more row%s%s", more, gs_plural(more),
+                         summary->options->is_short ? "; `gpustamp report` shows all" : "");
+        gs_table_end_note(&table);
+    }
+    gs_table_print(summary->out, &table, summary->options->terminal);
 }
 
 static void print_tallies(struct gs_buffer *out, const struct gs_buffer *tallies, const char *what)
@@ -236,12 +217,10 @@ static bool is_tile_based(const struct gs_device *device)
 
 static void print_tile_note(struct gs_buffer *out, const struct gs_stats *stats)
 {
-    bool tiles = false, draws = false;
+    bool tiles = false;
     GS_EACH (device, &stats->devices, const struct gs_device)
         tiles |= is_tile_based(device);
-    GS_EACH (row, &stats->rows, struct gs_row *)
-        draws |= (*row)->kind == GS_KIND_DRAW;
-    if (tiles && draws)
+    if (tiles && stats->has_draws)
         gs_buffer_puts(
             out,
             "This device is tile-based: trust the times of render passes, not those of the draws in them.\n");
@@ -269,18 +248,8 @@ static void print_name_hint(struct gs_buffer *out, const struct gs_stats *stats)
     gs_buffer_free(&names);
 }
 
-void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struct gs_summary_options *options)
+void gs_summary_notes(struct gs_buffer *out, const struct gs_stats *stats)
 {
-    gs_stats_sort(stats);
-    gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands, gs_plural(stats->commands));
-    gs_print_time(out, stats->total_ns);
-    gs_buffer_puts(out, " of device time");
-    if (stats->processes > 1)
-        gs_buffer_printf(out, ", %" PRIu64 " processes", stats->processes);
-    gs_buffer_puts(out, "\n");
-    print_devices(out, stats);
-    if (stats->rows.length)
-        print_table(out, stats, options);
     print_modes(out, stats);
     gs_rotation_print(out, stats);
     print_tile_note(out, stats);
@@ -296,16 +265,50 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
     }
     if (stats->failed)
         gs_buffer_puts(out, "Memory ran out while totalling, so these figures are incomplete.\n");
+}
+
+static void print_heading(struct gs_buffer *out, const struct gs_stats *stats)
+{
+    gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands, gs_plural(stats->commands));
+    gs_print_time(out, stats->total_ns);
+    gs_buffer_puts(out, " of device time");
+    if (stats->processes > 1)
+        gs_buffer_printf(out, ", %" PRIu64 " processes", stats->processes);
+    gs_buffer_puts(out, "\n");
+    print_devices(out, stats);
+}
+
+void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struct gs_summary_options *options)
+{
+    struct summary summary = {.out = out, .stats = stats, .options = options};
+    gs_stats_sort(stats);
+    size_t prose = out->length;
+    print_heading(out, stats);
+    if (stats->rows.length) {
+        gs_wrap(out, prose, options->terminal.columns);
+        gs_buffer_puts(out, "\n");
+        gs_summary_choose_rows(&summary.shown, stats, options->max_rows);
+        count_namesakes(&summary);
+        print_table(&summary);
+        prose = out->length;
+        print_counters(&summary);
+        gs_buffer_puts(out, "\n");
+    }
+    gs_summary_notes(out, stats);
+    gs_wrap(out, prose, options->terminal.columns);
     if (options->trace) {
         gs_buffer_puts(out, "trace: ");
         gs_buffer_printable(out, options->trace, strlen(options->trace), SIZE_MAX);
         gs_buffer_puts(out, "\n");
     }
+    out->failed |= summary.shown.failed;
+    gs_id_map_free(&summary.rows_by_name);
+    gs_buffer_free(&summary.shown);
 }
 
 void gs_summary_show(struct gs_stats *stats, const char *trace)
 {
-    struct gs_summary_options options = {trace, GS_SUMMARY_ROWS, gs_terminal_of(STDERR_FILENO).columns};
+    struct gs_summary_options options = {trace, GS_SUMMARY_ROWS, true, gs_terminal_of(STDERR_FILENO)};
     struct gs_buffer summary = {0};
     gs_summary_print(&summary, stats, &options);
     gs_write_all(STDERR_FILENO, summary.bytes, summary.length);

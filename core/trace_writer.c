@@ -97,16 +97,6 @@ static void put_other(struct writer *writer, enum gs_type type, const void *reco
     put_record(writer, type, record, gs_schemas[type].numbers, gs_schemas[type].texts);
 }
 
-static void keep_process(struct writer *writer, const struct gs_process *process)
-{
-    writer->process = *process;
-    const struct gs_text **texts = gs_record_texts(GS_PROCESS, &writer->process);
-    for (unsigned i = 0; i < gs_schemas[GS_PROCESS].texts; i++) {
-        if (texts[i])
-            texts[i] = gs_intern(texts[i]->bytes, texts[i]->length);
-    }
-}
-
 static void open_chunk(struct gs_encoder *encoder)
 {
     struct writer *writer = (struct writer *)encoder;
@@ -121,7 +111,8 @@ static void encode(struct gs_encoder *encoder, enum gs_type type, const void *re
     if (type == GS_PROCESS) {
         if (((const struct gs_process *)record)->id != writer->process.id)
             gs_encoder_flush(encoder);
-        keep_process(writer, record);
+        writer->process = *(const struct gs_process *)record;
+        gs_record_keep(GS_PROCESS, &writer->process);
     }
     if (!encoder->bytes.length) {
         open_chunk(encoder);

@@ -61,13 +61,13 @@ TEST(totals_leave_out_containers_and_own_up_to_gaps)
     stats.sink.write(&stats.sink, GS_LOSS, &(struct gs_loss){7, gs_intern_name("full")});
     expect_summary(&stats, &(struct gs_summary_options){.trace = "t.gpustamp"},
                    "gpustamp: 3 commands, 2.00 us of device time\n\n"
-                   "name       count    total  share     mean   median      p99      max\n"
-                   "tiled          1  1.00 us  50.0%  1.00 us  1.00 us  1.00 us  1.00 us\n"
-                   "k [-DB]        1   750 ns  37.5%   750 ns   750 ns   750 ns   750 ns\n"
-                   "k [-DA]        1   250 ns  12.5%   250 ns   250 ns   250 ns   250 ns\n"
-                   "\\x1b           1        -      -        -        -        -        -\n"
+                   "name     count    total  share     mean   median      p99      max\n"
+                   "tiled        1  1.00 us  50.0%  1.00 us  1.00 us  1.00 us  1.00 us\n"
+                   "k [-DB]      1   750 ns  37.5%   750 ns   750 ns   750 ns   750 ns\n"
+                   "k [-DA]      1   250 ns  12.5%   250 ns   250 ns   250 ns   250 ns\n"
+                   "\\x1b         1        -      -        -        -        -        -\n"
                    "containers, whose contents are counted above:\n"
-                   "pass           1  1.00 ms      -  1.00 ms  1.00 ms  1.00 ms  1.00 ms\n\n"
+                   "pass         1  1.00 ms      -  1.00 ms  1.00 ms  1.00 ms  1.00 ms\n\n"
                    "1 unmeasured: no stamp\n"
                    "7 lost: full\n"
                    "1 process did not reach a normal exit; the last 100 ms may be missing.\n"
@@ -80,10 +80,11 @@ TEST(the_summary_fits_its_rows_and_columns)
     gs_stats_init(&stats);
     add(&stats, "a_name_that_is_too_long_for_the_terminal", (struct gs_command){.duration_ns = 12340000000});
     add(&stats, "short", (struct gs_command){.duration_ns = 1});
-    expect_summary(&stats, &(struct gs_summary_options){.max_rows = 1, .columns = 80},
+    expect_summary(&stats,
+                   &(struct gs_summary_options){.max_rows = 1, .is_short = true, .terminal.columns = 72},
                    "gpustamp: 2 commands, 12.3 s of device time\n\n"
-                   "name                   count    total  share     mean   median      p99      max\n"
-                   "a_name_that_is_t...        1   12.3 s 100.0%   12.3 s   12.3 s   12.3 s   12.3 s\n"
+                   "name                       count   total   share  median     p99     max\n"
+                   "a_name_that_is_too_lon...      1  12.3 s  100.0%  12.3 s  12.3 s  12.3 s\n"
                    "and 1 more row; `gpustamp report` shows all\n\n");
 }
 
