@@ -5,7 +5,7 @@
 #include "cli/report/grouping.h"
 #include "core/phrases.h"
 
-#define NAME_COLUMNS 60
+#define NAME_COLUMNS 48
 #define FRAME_STREAMS 3
 /* A frame is worth naming at this many times the median, and a run of tiny dispatches at this share. */
 #define SLOW_FRAME_FACTOR 1.25
