@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
-/* All sets of spans share a budget, within these bounds for each. */
+/* The large sets of spans share a budget, within these bounds for each. */
 #define SPAN_BUDGET ((size_t)512 * 1024)
 #define MOST_SPANS 16384
 #define FEWEST_SPANS 256
+
+#define AMBIGUOUS 1
 
 /* Keeps the keys of different things apart in the one map. */
 enum space {
@@ -13,6 +15,7 @@ enum space {
     QUEUE,
     QUEUE_NAME,
     KERNEL,
+    CODE_NAME,
     HOST
 };
 
@@ -99,10 +102,11 @@ static void name_object(struct gs_activity *activity, const struct gs_object *ob
 
 static void add_span(struct gs_activity *activity, struct gs_spans *spans, const struct gs_span *span)
 {
-    /* Only the sets that grow large draw on the budget. */
-    if (spans->list.length == (FEWEST_SPANS / 4) * sizeof *span &&
-        spans->list.capacity < 2 * spans->list.length)
-        activity->span_limit = GS_MAX(GS_MIN(SPAN_BUDGET / ++activity->span_sets, MOST_SPANS), FEWEST_SPANS);
+    if (!spans->is_large && spans->list.length >= FEWEST_SPANS / 2 * sizeof *span) {
+        spans->is_large = true;
+        size_t share = SPAN_BUDGET / ++activity->large_sets;
+        activity->span_limit = GS_MAX(GS_MIN(share, MOST_SPANS), FEWEST_SPANS);
+    }
     gs_spans_add(spans, span, activity->span_limit);
 }
 
@@ -112,7 +116,8 @@ static void add_host_call(struct gs_activity *activity, const struct gs_host *ca
     uint64_t key = key_of(activity, HOST, gs_mix(gs_text_hash(call->call), gs_text_hash(call->name)));
     struct gs_host_use *host = find(activity, key, &activity->process->hosts, sizeof *host, &is_new);
     if (is_new)
-        *host = (struct gs_host_use){keep(activity, call->call), .name = keep(activity, call->name)};
+        *host = (struct gs_host_use){keep(activity, call->call), keep(activity, call->name),
+                                     .code_key = gs_text_hash(call->code_hash)};
     if (!host || call->end_ns < call->start_ns)
         return;
     activity->process->start_ns = GS_MIN(activity->process->start_ns, call->start_ns);
@@ -136,6 +141,24 @@ static void add_later_run(struct gs_kernel_use *kernel, uint64_t duration_ns, ui
     kernel->later_max_ns = GS_MAX(kernel->later_max_ns, duration_ns);
 }
 
+/* A pipeline often gets its good name only after it was made. Code that runs under two names keeps neither.
+ */
+static void note_code_name(struct gs_activity *activity, const struct gs_command *command,
+                           const struct gs_text *name)
+{
+    uint64_t *known =
+        gs_id_map_at(&activity->known, key_of(activity, CODE_NAME, gs_text_hash(command->code_hash)));
+    if (known && name)
+        *known = !*known || *known == (uintptr_t)name ? (uintptr_t)name : AMBIGUOUS;
+}
+
+static void name_host_use(struct gs_activity *activity, struct gs_host_use *host)
+{
+    const uint64_t *name = gs_id_map_at(&activity->known, key_of(activity, CODE_NAME, host->code_key));
+    if (host->code_key && name && *name > AMBIGUOUS)
+        host->name = (const struct gs_text *)(uintptr_t)*name;
+}
+
 static struct gs_kernel_use *add_to_kernel(struct gs_activity *activity, const struct gs_command *command)
 {
     bool is_new;
@@ -145,9 +168,14 @@ static struct gs_kernel_use *add_to_kernel(struct gs_activity *activity, const s
     if (is_new)
         *kernel = (struct gs_kernel_use){activity->process, keep(activity, name),
                                          keep(activity, command->variant), .first_start_ns = UINT64_MAX};
+    if (is_new)
+        note_code_name(activity, command, kernel->name);
     if (!kernel || !gs_is_counted(command))
         return kernel;
     kernel->total_ns += command->duration_ns;
+    /* Transfers of unknown size share a name, but little else. */
+    if (!command->code_hash && command->kind != GS_KIND_DISPATCH && !(command->flags & GS_HAS_BYTES))
+        return kernel;
     uint64_t size = size_of(command);
     if (command->start_ns >= kernel->first_start_ns) {
         add_later_run(kernel, command->duration_ns, size);
@@ -231,9 +259,9 @@ static void add_busy_time(struct gs_activity *activity, struct gs_queue_use *que
         const struct gs_buffer *so_far = &process->busy->list;
         process->several = *process->busy;
         process->several.list = (struct gs_buffer){0};
+        process->several.is_large = false;
         gs_buffer_append(&process->several.list, so_far->bytes, so_far->length);
         process->busy = &process->several;
-        activity->span_sets++;
     }
     if (process->busy == &process->several)
         add_span(activity, &process->several, span);
@@ -362,8 +390,10 @@ void gs_activity_finish(struct gs_activity *activity)
         struct gs_process_use *process = activity->process = *item;
         GS_EACH (queue, &process->queues, struct gs_queue_use *)
             finish_queue(activity, *queue);
-        GS_EACH (host, &process->hosts, struct gs_host_use *)
+        GS_EACH (host, &process->hosts, struct gs_host_use *) {
             settle(activity, &(*host)->spans);
+            name_host_use(activity, *host);
+        }
         process->busy = process->busy ? process->busy : &process->several;
         process->busy_ns = settle(activity, process->busy);
         activity->estimated |= process->busy->estimated;

@@ -48,6 +48,7 @@ struct gs_queue_use {
 /* A call and the name of what it made or waited for. */
 struct gs_host_use {
     const struct gs_text *call, *name;
+    uint64_t code_key; /* of the pipeline that it made, or 0 */
     struct gs_spans spans;
 };
 
@@ -91,7 +92,7 @@ struct gs_activity {
     struct gs_id_map known;
     struct gs_process_use *process;
     struct gs_queue_use *queue;
-    size_t span_sets, span_limit;
+    size_t large_sets, span_limit;
 };
 
 void gs_activity_init(struct gs_activity *activity);

@@ -27,7 +27,7 @@ static void add_cause(struct gs_buffer *causes, struct gs_id_map *places, const 
     if (place && !*place &&
         gs_buffer_append(causes, &(struct gs_cause){.call = host->call}, sizeof(struct gs_cause)))
         *place = GS_ITEM_COUNT(causes, struct gs_cause);
-    if (!place || !*place)
+    if (!place || !*place || !causes->bytes)
         return;
     struct gs_cause *cause = &GS_ITEMS(causes, struct gs_cause)[*place - 1];
     cause->uses++;
@@ -59,6 +59,15 @@ void gs_find_causes(const struct gs_process_use *process, uint64_t start_ns, uin
     }
     gs_buffer_free(&all);
     gs_id_map_free(&places);
+}
+
+static void explain_gap(struct gs_gap *gap)
+{
+    gs_find_causes(gap->process, gap->start_ns, gap->end_ns - gap->queued_ns, true, gap->causes);
+    for (size_t i = 0; i < GS_GAP_CAUSES; i++) {
+        if (gap->causes[i].total_ns < (gap->end_ns - gap->start_ns) / 10)
+            gap->causes[i].total_ns = 0;
+    }
 }
 
 static void consider_gap(struct gs_findings *findings, const struct gs_gap *gap)
@@ -208,7 +217,7 @@ void gs_findings_draw(struct gs_findings *findings, uint64_t origin_ns, bool fro
     findings->start_ns = GS_MIN(findings->start_ns, findings->end_ns);
     findings->origin_ns = findings->end_ns ? GS_MIN(origin_ns, findings->start_ns) : 0;
     for (struct gs_gap *gap = findings->gaps; gap < findings->gaps + findings->gap_count; gap++)
-        gs_find_causes(gap->process, gap->start_ns, gap->end_ns - gap->queued_ns, true, gap->causes);
+        explain_gap(gap);
     gs_buffer_sort(&findings->first_runs, sizeof(struct gs_kernel_use *), compare_excesses);
     gs_buffer_sort(&findings->ranks, sizeof(struct gs_rank), compare_ranks);
     find_imbalance(findings);

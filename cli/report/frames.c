@@ -6,8 +6,10 @@
 #define OPEN_FRAMES 2048
 
 struct open_frame {
-    uint64_t submit_ns, start_ns, end_ns, commands, device_ns, longest_ns;
+    uint64_t submit_ns, start_ns, end_ns, commands, longest_ns;
+    uint64_t draws_ns, passes_ns, others_ns;
     const struct gs_text *longest;
+    bool is_used;
 };
 
 struct gs_frame_stream {
@@ -21,7 +23,9 @@ struct gs_frame_stream {
 static void close_frame(struct gs_frames *frames, struct gs_frame_stream *stream, uint64_t number)
 {
     struct open_frame *open = &stream->open[number % OPEN_FRAMES];
-    if (!open->commands)
+    bool has_commands = open->is_used && open->commands;
+    open->is_used = false;
+    if (!has_commands)
         return;
     const struct gs_frame *previous = &stream->previous;
     bool follows = previous->commands && previous->number + 1 == number;
@@ -33,11 +37,10 @@ static void close_frame(struct gs_frames *frames, struct gs_frame_stream *stream
         .start_ns = GS_MIN(follows ? previous->end_ns : open->submit_ns, open->start_ns),
         .end_ns = open->end_ns,
         .commands = open->commands,
-        .device_ns = open->device_ns,
+        .device_ns = open->others_ns + GS_MAX(open->draws_ns, open->passes_ns),
         .longest_ns = open->longest_ns,
         .longest = open->longest,
     };
-    open->commands = 0;
     frames->take(frames->context, &stream->previous);
 }
 
@@ -88,13 +91,19 @@ static void add_command(struct gs_frames *frames, const struct gs_command *comma
         close_through(frames, stream, command->frame - OPEN_FRAMES);
     stream->newest = GS_MAX(stream->newest, command->frame);
     struct open_frame *open = &stream->open[command->frame % OPEN_FRAMES];
-    if (!open->commands)
+    if (!open->is_used)
         *open = (struct open_frame){command->submit_ns, command->start_ns, .end_ns = command->start_ns};
-    open->commands++;
+    open->is_used = true;
+    open->commands += gs_is_counted(command);
     open->submit_ns = GS_MIN(open->submit_ns, command->submit_ns);
     open->start_ns = GS_MIN(open->start_ns, command->start_ns);
     open->end_ns = GS_MAX(open->end_ns, command->end_ns);
-    open->device_ns += command->duration_ns;
+    if (!gs_is_counted(command))
+        open->passes_ns += command->duration_ns;
+    else if (command->kind == GS_KIND_DRAW)
+        open->draws_ns += command->duration_ns;
+    else
+        open->others_ns += command->duration_ns;
     if (command->duration_ns > open->longest_ns) {
         open->longest_ns = command->duration_ns;
         open->longest = keep_name(frames, gs_command_name(command));
@@ -106,7 +115,7 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
     struct gs_frames *frames = GS_CONTAINER(sink, struct gs_frames, sink);
     const struct gs_command *command = record;
     if (type == GS_COMMAND && command->flags & GS_HAS_FRAME && !command->unmeasured &&
-        gs_is_counted(command)) {
+        (gs_is_counted(command) || command->kind == GS_KIND_RENDER_PASS)) {
         add_command(frames, command);
     } else if (type == GS_PROCESS) {
         frames->process_id = ((const struct gs_process *)record)->id;

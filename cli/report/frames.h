@@ -12,7 +12,8 @@ struct gs_frame {
     uint64_t process_id, device, number;
     size_t stream; /* counts the pairs of process and device from 0 */
     uint64_t start_ns, end_ns;
-    uint64_t commands, device_ns;
+    uint64_t commands;
+    uint64_t device_ns; /* with render passes in place of their draws, which tiling may hide */
     uint64_t longest_ns;
     const struct gs_text *longest; /* that command's name, interned */
 };

@@ -222,7 +222,7 @@ static void tell_transfers(struct writer *writer)
     say_time(writer, " of the device time: ", activity->transfers.total_ns);
     say_count(writer, " in ", activity->transfers.commands, "command");
     if (activity->transfers.bytes && activity->transfers.sized_ns) {
-        say(writer, ", with ");
+        say(writer, "; those of known size moved ");
         gs_print_bytes(&writer->text, activity->transfers.bytes);
         say(writer, " at ");
         double rate = (double)activity->transfers.bytes * 1e9 / (double)activity->transfers.sized_ns;

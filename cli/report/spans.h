@@ -20,6 +20,7 @@ struct gs_spans {
     struct gs_buffer list; /* of struct gs_span; in order and apart once settled */
     uint64_t folded_below_ns;
     bool unsorted;
+    bool is_large;  /* for the owner, who may share out memory */
     bool estimated; /* an interval fell inside a fold, whose exact gaps are gone */
 };
 

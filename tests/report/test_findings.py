@@ -90,6 +90,13 @@ class Gaps(report_case.TestCase):
             "Idle for 20.0 ms at 0.6530 s, before d: the work, once submitted, waited 20.0 ms for the driver or a "
             "dependency."])
 
+    def test_a_pipeline_is_called_what_its_commands_are(self):
+        trace = Trace().process().host("vkCreateComputePipelines", T0, 9 * MS, "compute_1", code_hash="1")
+        trace.command("blur", T0 + 10 * MS, MS, code_hash="1")
+        self.assertEqual(self.report(trace)["gaps"][0]["causes"][0]["name"], "blur")
+        trace.command("sharpen", T0 + 11 * MS, MS, code_hash="1")
+        self.assertEqual(self.report(trace)["gaps"][0]["causes"][0]["name"], "compute_1")
+
     def test_a_gap_needs_every_queue_of_its_process_idle_and_only_its_own_calls(self):
         trace = Trace().process(pid=1).command("up", T0, MS, queue=1).command("up", T0 + 900 * MS, MS, queue=1)
         trace.command("k", T0, 400 * MS).command("k", T0 + 410 * MS, 490 * MS)
@@ -125,6 +132,11 @@ class Frames(report_case.TestCase):
         self.assertRegex(heavy, "commands took 39.0 ms against the usual .* shadows with 38.0 ms")
         self.assertIn("no slow API call explains", unexplained)
 
+    def test_a_pass_counts_in_place_of_its_draws(self):
+        trace = Trace().process().command("pass", T0, 5 * MS, kind="render_pass", frame=0)
+        trace.command("draw", T0, MS, kind="draw", frame=0).command("post", T0 + 5 * MS, MS, frame=0)
+        self.assertEqual(self.report(trace)["frames"][0]["worst"][0]["device_ns"], 6 * MS)
+
     def test_queues_may_report_a_frame_far_apart_and_devices_count_their_own(self):
         trace = Trace().process()
         for queue in (0, 1):
@@ -157,7 +169,8 @@ class Kernels(report_case.TestCase):
         trace = Trace().process().command("k", T0, 6 * MS).command("up", T0 + S, MS, kind="copy", bytes=2 * 10**6)
         trace.command("map", T0 + 2 * S, MS, kind="map", bytes=10**9)
         self.assertEqual(self.sentences(self.report(trace), "transfers"),
-                         ["Transfers took 25.0% of the device time: 2.00 ms in 2 commands, with 2.00 MB at 2.00 GB/s."])
+                         ["Transfers took 25.0% of the device time: 2.00 ms in 2 commands; those of known size "
+                          "moved 2.00 MB at 2.00 GB/s."])
 
     def test_a_first_run_stands_out_only_against_its_own_size(self):
         trace = Trace().process()
