@@ -1,5 +1,6 @@
 #include "core/buffer.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,32 +27,47 @@ void gs_buffer_free(struct gs_buffer *buffer)
     *buffer = (struct gs_buffer){0};
 }
 
-/* Exports spend most of their time here, hence two digits a step and no printf. */
-void gs_buffer_decimal(struct gs_buffer *buffer, uint64_t value)
+/* The eight digits of a number below 10^8, one a byte, the first in the lowest. Each step halves every
+ * group at once; the multipliers divide by 100 and by 10. */
+static inline uint64_t spread_digits(uint64_t value)
 {
-    enum {
-        MAX_DIGITS = 20
-    };
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
-                                "34353637383940414243444546474849505152535455565758596061626364656667"
-                                "6869707172737475767778798081828384858687888990919293949596979899";
-    char *out = gs_buffer_reserve(buffer, MAX_DIGITS);
-    if (!out)
-        return;
-    size_t digits = 1;
-    for (uint64_t bound = 10; digits < MAX_DIGITS && value >= bound; bound *= 10)
-        digits++;
-    buffer->length += digits;
-    for (; digits >= 2; digits -= 2, value /= 100)
-        memcpy(out + digits - 2, pairs + value % 100 * 2, 2);
-    if (digits)
-        *out = (char)('0' + value);
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t high = fours * 10486 >> 20 & 0x0000007f0000007f;
+    uint64_t twos = (fours - high * 100) << 16 | high;
+    high = twos * 103 >> 10 & 0x000f000f000f000f;
+    return (twos - high * 10) << 8 | high;
 }
 
-void gs_buffer_sort(struct gs_buffer *buffer, size_t size, int (*compare)(const void *, const void *))
+static inline char *put_digits(char *at, uint64_t value, bool padded)
 {
-    if (buffer->length)
-        qsort(buffer->bytes, buffer->length / size, size, compare);
+    uint64_t digits = spread_digits(value);
+    unsigned zeros = padded ? 0 : (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+    digits = htole64((digits | 0x3030303030303030) >> zeros * 8);
+    memcpy(at, &digits, sizeof digits);
+    return at + sizeof digits - zeros;
+}
+
+/* Exports spend most of their time here, hence eight digits a step and no printf. */
+char *gs_put_long_decimal(char *at, uint64_t value)
+{
+    const uint64_t step = 100000000;
+    if (value >= step * step)
+        at = put_digits(at, value / (step * step), false);
+    if (value >= step)
+        at = put_digits(at, value / step % step, value >= step * step);
+    return put_digits(at, value % step, value >= step);
+}
+
+void gs_buffer_hex(struct gs_buffer *buffer, uint64_t value)
+{
+    size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+    char *at = gs_buffer_push(buffer, 2 + digits);
+    if (!at)
+        return;
+    *at++ = '0';
+    *at++ = 'x';
+    for (; digits; value >>= 4)
+        at[--digits] = "0123456789abcdef"[value & 15];
 }
 
 void gs_buffer_printf(struct gs_buffer *buffer, const char *format, ...)
@@ -71,12 +87,15 @@ void gs_buffer_printf(struct gs_buffer *buffer, const char *format, ...)
 
 void gs_buffer_fixed(struct gs_buffer *buffer, uint64_t value, unsigned decimals)
 {
-    uint64_t unit = 1;
-    for (unsigned i = 0; i < decimals; i++)
-        unit *= 10;
-    gs_buffer_decimal(buffer, value / unit);
+    char digits[GS_DECIMAL_ROOM];
+    size_t count = (size_t)(gs_put_decimal(digits, value) - digits);
+    size_t whole = count > decimals ? count - decimals : 0;
+    gs_buffer_append(buffer, whole ? digits : "0", GS_MAX(whole, 1));
     if (decimals)
-        gs_buffer_printf(buffer, ".%0*" PRIu64, (int)decimals, value % unit);
+        gs_buffer_puts(buffer, ".");
+    for (size_t i = count; i < decimals; i++)
+        gs_buffer_puts(buffer, "0");
+    gs_buffer_append(buffer, digits + whole, count - whole);
 }
 
 static bool steers_terminal(uint32_t c)

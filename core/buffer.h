@@ -67,7 +67,27 @@ static inline void gs_buffer_clear(struct gs_buffer *buffer)
 /* Sorts the contents as an array of items of this size. */
 void gs_buffer_sort(struct gs_buffer *buffer, size_t size, int (*compare)(const void *, const void *));
 
-void gs_buffer_decimal(struct gs_buffer *buffer, uint64_t value);
+/* These write at `at`, which has GS_DECIMAL_ROOM bytes, and return the end of the digits. */
+#define GS_DECIMAL_ROOM 20
+char *gs_put_long_decimal(char *at, uint64_t value);
+
+static inline char *gs_put_decimal(char *at, uint64_t value)
+{
+    if (value >= 10)
+        return gs_put_long_decimal(at, value);
+    *at = (char)('0' + value);
+    return at + 1;
+}
+
+static inline void gs_buffer_decimal(struct gs_buffer *buffer, uint64_t value)
+{
+    char *at = gs_buffer_reserve(buffer, GS_DECIMAL_ROOM);
+    if (at)
+        buffer->length = (size_t)(gs_put_decimal(at, value) - buffer->bytes);
+}
+
+/* With "0x". */
+void gs_buffer_hex(struct gs_buffer *buffer, uint64_t value);
 /* Leaves a NUL after the contents. Not for floating point, whose format follows the program's locale. */
 __attribute__((format(printf, 2, 3))) void gs_buffer_printf(struct gs_buffer *buffer, const char *format,
                                                             ...);

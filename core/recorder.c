@@ -84,7 +84,7 @@ void gs_recorder_finish(void)
     if (!recorder.started)
         return;
     write_record(NULL, GS_END, &(struct gs_end){gs_now_ns()});
-    if (recorder.encoder && gs_encoder_flush(recorder.encoder)) {
+    if (recorder.encoder && gs_encoder_finish(recorder.encoder)) {
         struct gs_loss loss = {recorder.encoder->undelivered, &unwritten};
         if (recorder.totals)
             write_record(NULL, GS_LOSS, &loss);

@@ -36,6 +36,8 @@ struct gs_encoder *gs_encoder_create(const struct gs_format *format, gs_deliver 
     struct gs_encoder *encoder = calloc(1, format->size);
     if (encoder)
         *encoder = (struct gs_encoder){{write_record}, format, .deliver = deliver, .context = context};
+    if (encoder && format->begin)
+        format->begin(encoder);
     return encoder;
 }
 
@@ -55,11 +57,18 @@ int gs_encoder_flush(struct gs_encoder *encoder)
     return encoder->error;
 }
 
-int gs_encoder_close(struct gs_encoder *encoder)
+int gs_encoder_finish(struct gs_encoder *encoder)
 {
     if (!encoder->delivered && !encoder->bytes.length && encoder->format->empty)
         encoder->format->empty(encoder);
-    int error = gs_encoder_flush(encoder);
+    if (encoder->format->finish)
+        encoder->format->finish(encoder);
+    return gs_encoder_flush(encoder);
+}
+
+int gs_encoder_close(struct gs_encoder *encoder)
+{
+    int error = gs_encoder_finish(encoder);
     if (encoder->format->release)
         encoder->format->release(encoder);
     gs_buffer_free(&encoder->bytes);

@@ -34,6 +34,8 @@ struct gs_format {
     void (*seal)(struct gs_encoder *encoder);    /* optional: completes `bytes` before delivery */
     void (*release)(struct gs_encoder *encoder); /* optional */
     void (*empty)(struct gs_encoder *encoder);   /* optional: makes a file that has no records valid */
+    void (*begin)(struct gs_encoder *encoder);   /* optional: what comes before the first record */
+    void (*finish)(struct gs_encoder *encoder);  /* optional: what comes after the last */
 };
 
 extern const struct gs_format gs_format_native, gs_format_jsonl;
@@ -47,7 +49,9 @@ extern const char gs_format_list[];
 struct gs_encoder *gs_encoder_create(const struct gs_format *format, gs_deliver *deliver, void *context);
 /* Delivers all that was written. Returns the encoder's error. */
 int gs_encoder_flush(struct gs_encoder *encoder);
-/* Flushes and frees. Returns the encoder's error. */
+/* Ends the file and flushes; nothing may be written after it. Returns the encoder's error. */
+int gs_encoder_finish(struct gs_encoder *encoder);
+/* Finishes and frees. Returns the encoder's error. */
 int gs_encoder_close(struct gs_encoder *encoder);
 
 #endif

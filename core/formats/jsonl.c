@@ -186,4 +186,4 @@ static void release(struct gs_encoder *encoder)
     gs_id_map_free(&((struct jsonl *)encoder)->announced);
 }
 
-const struct gs_format gs_format_jsonl = {".jsonl", sizeof(struct jsonl), encode, NULL, release, NULL};
+const struct gs_format gs_format_jsonl = {".jsonl", sizeof(struct jsonl), encode, .release = release};
