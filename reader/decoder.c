@@ -17,27 +17,23 @@ struct cursor {
     bool broken;
 };
 
-/* Past one byte, lengths vary too much to predict, so up to eight bytes are joined without a branch. */
+/* A branch for each length beats decoding without branches: a field's length repeats, so the processor runs
+ * ahead instead of waiting to learn where the next varint starts. */
 HOT uint64_t take_varint(struct cursor *cursor)
 {
-    if (*cursor->at < 0x80)
-        return *cursor->at++;
-    uint64_t word;
-    memcpy(&word, cursor->at, sizeof word);
-    word = le64toh(word);
-    uint64_t stops = ~word & 0x8080808080808080u;
-    word &= (stops ^ (stops - 1)) & 0x7f7f7f7f7f7f7f7fu;
-    word = (word & 0x007f007f007f007fu) | (word & 0x7f007f007f007f00u) >> 1;
-    word = (word & 0x00003fff00003fffu) | (word & 0x3fff00003fff0000u) >> 2;
-    word = (word & 0x000000000fffffffu) | (word & 0x0fffffff00000000u) >> 4;
-    if (__builtin_expect(stops != 0, true)) {
-        cursor->at += (unsigned)__builtin_ctzll(stops) / 8 + 1;
-        return word;
+    uint64_t value = 0;
+#pragma GCC unroll 10
+    for (unsigned i = 0; i < GS_VARINT_LIMIT; i++) {
+        uint64_t byte = cursor->at[i];
+        value += byte << 7 * i;
+        if (byte < 0x80) {
+            cursor->at += i + 1;
+            return value;
+        }
+        value -= (uint64_t)0x80 << 7 * i;
     }
-    uint64_t ninth = cursor->at[8], tenth = ninth < 0x80 ? 0 : cursor->at[9];
-    cursor->at += ninth < 0x80 ? 9 : GS_VARINT_LIMIT;
-    cursor->broken |= tenth >= 0x80;
-    return word | (ninth & 0x7f) << 56 | tenth << 63;
+    cursor->broken = true;
+    return 0;
 }
 
 /* The bytes move back over their length, which makes room for a NUL. */

@@ -17,3 +17,8 @@ add_sample(compute sample_vk shaders/blur_h.comp shaders/blur_v.comp shaders/his
            INCLUDES shaders/image.glsl)
 add_sample(render sample_vk shaders/quad.vert shaders/sky.frag shaders/fractal.frag shaders/sprite.frag)
 add_sample(opencl sample_cl)
+
+add_executable(gpustamp-sample-read-trace read_trace.c)
+target_link_libraries(gpustamp-sample-read-trace PRIVATE gpustamp::trace)
+set_target_properties(gpustamp-sample-read-trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+                      BUILD_RPATH_USE_ORIGIN ON)

@@ -106,14 +106,20 @@ static struct trace random_trace(unsigned count, bool many_processes)
     return trace;
 }
 
+static struct gs_read_result read_bytes(const char *bytes, size_t length, struct log *log)
+{
+    int fd = memfd_create("trace", 0);
+    assert_int_equal(pwrite(fd, bytes, length, 0), length);
+    struct gs_read_result result = gs_trace_read(fd, &log->sink);
+    close(fd);
+    return result;
+}
+
 static struct gs_read_result expect_records(const char *bytes, size_t length, const char *expected,
                                             size_t expected_length)
 {
     struct log log = {.sink = {log_record}};
-    int fd = memfd_create("trace", 0);
-    assert_int_equal(pwrite(fd, bytes, length, 0), length);
-    struct gs_read_result result = gs_trace_read(fd, &log.sink);
-    close(fd);
+    struct gs_read_result result = read_bytes(bytes, length, &log);
     assert_int_equal(log.bytes.length, expected_length);
     assert_memory_equal(log.bytes.bytes, expected, expected_length);
     free_log(&log);
@@ -240,12 +246,16 @@ TEST(unknown_types_and_fields_are_skipped)
 TEST(a_malformed_payload_with_a_good_checksum_is_damage)
 {
     static const struct {
-        uint8_t length, bytes[7];
+        uint8_t length, bytes[15];
     } payloads[] = {
         {3, {GS_TAG_TEXT, 9, 'x'}},                 /* a text beyond the chunk */
         {4, {GS_TAG_RECORD + GS_PROCESS, 0, 1, 1}}, /* a text that was never defined */
         {4, {GS_TAG_RECORD + GS_END, 1, 0, 2}},     /* a record without a process */
         {4, {GS_TAG_RECORD + GS_PROCESS, 1, 0, 0x80}},
+        {1, {GS_TAG_TEXT}}, /* no length */
+        {14,
+         {GS_TAG_RECORD + GS_PROCESS, 1, 0, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0}},
+        {4, {GS_TAG_RECORD + GS_PROCESS, 0, 0, GS_TAG_RECORD + GS_COMMAND}}, /* no masks */
     };
     for (size_t i = 0; i < GS_COUNT(payloads); i++) {
         struct trace traces[] = {{.bytes = {0}}, random_trace(5, false)};
@@ -254,6 +264,66 @@ TEST(a_malformed_payload_with_a_good_checksum_is_damage)
         assert_int_equal(expect_trace(&traces[0]).damaged_bytes, HEADER_BYTES + payloads[i].length);
         free_traces(traces, 2);
     }
+}
+
+/* The decoder may look past a payload's end, but what it finds there must not matter. */
+TEST(a_garbled_payload_reads_the_same_whatever_follows_it)
+{
+    struct trace sound = random_trace(5, false);
+    for (int i = 0; i < 3000; i++) {
+        struct trace source = random_trace(8, false), garbled = {.log = {.sink = {log_record}}};
+        char *payload = source.bytes.bytes + HEADER_BYTES;
+        size_t length = 1 + random_below(source.bytes.length - HEADER_BYTES);
+        for (uint64_t flips = random_below(4); flips; flips--)
+            payload[random_below(length)] = (char)(random_below(2) ? random_bits() : 0xff);
+        add_chunk(&garbled.bytes, GS_TRACE_VERSION, payload, length);
+        uint64_t damaged_bytes =
+            read_bytes(garbled.bytes.bytes, garbled.bytes.length, &garbled.log).damaged_bytes;
+        assert_true(damaged_bytes == 0 || damaged_bytes == garbled.bytes.length);
+        concatenate(&garbled, &sound, sound.bytes.length);
+        assert_int_equal(expect_trace(&garbled).damaged_bytes, damaged_bytes);
+        free_traces(&source, 1);
+        free_traces(&garbled, 1);
+    }
+    free_traces(&sound, 1);
+}
+
+TEST(a_chunk_of_nothing_but_texts_is_whole)
+{
+    static const char empty_texts[1 << 20];
+    struct trace trace = {0};
+    add_chunk(&trace.bytes, GS_TRACE_VERSION, empty_texts, sizeof empty_texts);
+    assert_int_equal(expect_trace(&trace).chunks, 1);
+    free_traces(&trace, 1);
+}
+
+TEST(following_gives_what_reading_afterwards_does)
+{
+    struct trace whole = {0};
+    for (int i = 0; i < 300; i++) {
+        struct trace part = random_trace((unsigned)random_below(100) + 1, false);
+        concatenate(&whole, &part, random_below(3) ? part.bytes.length : random_below(part.bytes.length - 8));
+        free_traces(&part, 1);
+    }
+    struct log log = {.sink = {log_record}};
+    int fd = memfd_create("trace", 0);
+    gpustamp_trace *trace = gpustamp_trace_open_fd(fd, GPUSTAMP_TRACE_FOLLOW);
+    for (size_t at = 0, length; at < whole.bytes.length; at += length) {
+        length = 1 + random_below(GS_MIN(whole.bytes.length - at, 2000));
+        assert_int_equal(pwrite(fd, whole.bytes.bytes + at, length, (off_t)at), length);
+        gs_trace_drain(trace, &log.sink);
+        assert_int_equal(gpustamp_trace_status(trace), GPUSTAMP_TRACE_WAITING);
+    }
+    gpustamp_trace_stop_following(trace);
+    gs_trace_drain(trace, &log.sink);
+    struct gs_read_result result =
+        expect_records(whole.bytes.bytes, whole.bytes.length, log.bytes.bytes, log.bytes.length);
+    assert_int_equal(gpustamp_trace_damaged_bytes(trace), result.damaged_bytes);
+    assert_int_equal(log.bytes.length, whole.log.bytes.length);
+    gpustamp_trace_close(trace);
+    close(fd);
+    free_log(&log);
+    free_traces(&whole, 1);
 }
 
 TEST(a_newer_version_stops_the_reader)
@@ -294,6 +364,9 @@ int main(void)
         cmocka_unit_test(torn_chunks_between_whole_ones_cost_only_themselves),
         cmocka_unit_test(unknown_types_and_fields_are_skipped),
         cmocka_unit_test(a_malformed_payload_with_a_good_checksum_is_damage),
+        cmocka_unit_test(a_garbled_payload_reads_the_same_whatever_follows_it),
+        cmocka_unit_test(a_chunk_of_nothing_but_texts_is_whole),
+        cmocka_unit_test(following_gives_what_reading_afterwards_does),
         cmocka_unit_test(a_newer_version_stops_the_reader),
         cmocka_unit_test(other_files_are_foreign),
         cmocka_unit_test(a_trace_without_records_is_valid),

@@ -1,0 +1,4 @@
+foreach(file consumer/CMakeLists.txt ../../samples/read_trace.c ../unit/markers_alone.c)
+  get_filename_component(name ${file} NAME)
+  configure_file(${file} consumer/${name} COPYONLY)
+endforeach()
