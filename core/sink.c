@@ -7,8 +7,9 @@
 /* Large enough to amortise the system call, small enough to stay in cache and to cost little when torn. */
 #define DELIVERY_BYTES ((size_t)128 * 1024)
 
-static const struct gs_format *const formats[] = {&gs_format_native, &gs_format_jsonl};
-const char gs_format_list[] = ".gpustamp or .jsonl";
+static const struct gs_format *const formats[] = {&gs_format_native, &gs_format_jsonl, &gs_format_csv,
+                                                  &gs_format_perfetto, &gs_format_chrome};
+const char gs_format_list[] = ".gpustamp, .jsonl, .csv, .pftrace or .json";
 
 const struct gs_format *gs_format_of(const char *path)
 {

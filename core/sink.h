@@ -38,7 +38,8 @@ struct gs_format {
     void (*finish)(struct gs_encoder *encoder);  /* optional: what comes after the last */
 };
 
-extern const struct gs_format gs_format_native, gs_format_jsonl;
+extern const struct gs_format gs_format_native, gs_format_jsonl, gs_format_csv, gs_format_perfetto,
+    gs_format_chrome;
 
 /* By extension, in any letter case; NULL when there is no such format. */
 const struct gs_format *gs_format_of(const char *path);

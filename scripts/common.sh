@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # Each set of Debian packages includes the one before it.
 packages_for() {
     echo gcc libc6-dev make cmake python3 glslang-tools libvulkan-dev spirv-headers opencl-headers \
-        ocl-icd-opencl-dev libyaml-dev libxxhash-dev uthash-dev libiberty-dev libjansson-dev
+        ocl-icd-opencl-dev libyaml-dev libxxhash-dev uthash-dev libiberty-dev libjansson-dev \
+        libnanopb-dev nanopb protobuf-compiler
     [ "$1" != build ] || return 0
     echo libcmocka-dev
     [ "$1" != bench ] || return 0

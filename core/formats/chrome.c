@@ -1,0 +1,172 @@
+/* Chrome's trace events, in the array form, which viewers load without its closing bracket. So a comma comes
+ * before each event rather than after, and every delivery ends with a whole event. */
+#include "core/formats/timeline.h"
+#include "core/json.h"
+
+struct chrome {
+    struct gs_timeline timeline;
+    bool has_events;
+};
+
+static struct gs_buffer *open_event(struct gs_timeline *timeline, const char *phase, uint64_t track)
+{
+    struct gs_buffer *out = &timeline->encoder.bytes;
+    struct chrome *chrome = (struct chrome *)timeline;
+    if (chrome->has_events)
+        gs_buffer_puts(out, ",");
+    chrome->has_events = true;
+    gs_buffer_puts(out, "\n{\"ph\":\"");
+    gs_buffer_puts(out, phase);
+    gs_buffer_puts(out, "\"");
+    gs_json_number(out, "pid", timeline->process->id);
+    gs_json_number(out, "tid", track);
+    return out;
+}
+
+/* In microseconds, to the nanosecond. */
+static void put_time(struct gs_buffer *out, const char *key, uint64_t ns)
+{
+    gs_json_number(out, key, ns / 1000);
+    unsigned rest = (unsigned)(ns % 1000);
+    char decimals[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10), (char)('0' + rest % 10)};
+    gs_buffer_append(out, decimals, sizeof decimals);
+}
+
+static void put_metadata(struct gs_timeline *timeline, uint64_t track, const char *what, const char *key,
+                         const struct gs_text *text)
+{
+    struct gs_buffer *out = open_event(timeline, "M", track);
+    gs_json_string(out, "name", what);
+    gs_json_open(out, "args", '{');
+    gs_json_text(out, key, text);
+    gs_buffer_puts(out, "}}");
+}
+
+static void draw_process(struct gs_timeline *timeline, const struct gs_text *remark)
+{
+    const struct gs_drawn_process *process = timeline->process;
+    put_metadata(timeline, process->id, "process_name", "name", process->title);
+    if (remark->length)
+        put_metadata(timeline, process->id, "process_labels", "labels", remark);
+}
+
+static void draw_track(struct gs_timeline *timeline, uint64_t id, const struct gs_text *name)
+{
+    put_metadata(timeline, id, "thread_name", "name", name);
+}
+
+static void draw_thread(struct gs_timeline *timeline, const struct gs_drawn_thread *thread)
+{
+    draw_track(timeline, thread->id, thread->title);
+}
+
+static void put_flow(struct gs_buffer *out, const char *direction, uint64_t event)
+{
+    gs_json_handle(out, "bind_id", event);
+    gs_json_flag(out, direction, true);
+}
+
+/* A flow can leave only a slice, so an instant that has one is a slice of no length. */
+__attribute__((flatten)) static void draw_mark(struct gs_timeline *timeline, const struct gs_mark *mark)
+{
+    static const char phases[][2] = {
+        [GS_SLICE] = "X", [GS_SLICE_BEGIN] = "B", [GS_SLICE_END] = "E", [GS_INSTANT] = "i"};
+    enum gs_phase phase = mark->flow ? GS_SLICE : mark->phase;
+    struct gs_buffer *out = open_event(timeline, phases[phase], mark->track);
+    put_time(out, "ts", mark->time_ns);
+    if (phase == GS_SLICE)
+        put_time(out, "dur", mark->phase == GS_SLICE ? mark->end_ns - mark->time_ns : 0);
+    gs_json_text(out, "name", mark->name);
+    if (mark->flow)
+        put_flow(out, "flow_out", mark->flow);
+    if (mark->command || mark->notes[0].key) {
+        gs_json_open(out, "args", '{');
+        if (mark->command)
+            gs_json_arguments(out, mark->command, timeline->process->record.pid, GS_DRAWN);
+        for (const struct gs_note *note = mark->notes;
+             note < mark->notes + GS_COUNT(mark->notes) && note->key; note++) {
+            if (note->text)
+                gs_json_text(out, note->key, note->text);
+            else
+                gs_json_number(out, note->key, note->number);
+        }
+        gs_json_close(out, '}');
+    }
+    gs_json_close(out, '}');
+}
+
+__attribute__((flatten)) static void draw_work(struct gs_timeline *timeline, const struct gs_work *work)
+{
+    const struct gs_command *command = work->command;
+    struct gs_buffer *out =
+        open_event(timeline, "X", gs_row_place(timeline, work->row, command->start_ns, work->end_ns));
+    put_time(out, "ts", command->start_ns);
+    put_time(out, "dur", work->end_ns - command->start_ns);
+    gs_json_text(out, "name", work->name);
+    gs_json_string(out, "cat", gs_kind_name(command->kind));
+    if (work->ends_flow)
+        put_flow(out, "flow_in", work->event);
+    gs_json_open(out, "args", '{');
+    gs_json_arguments(out, command, 0, GS_STAGE_FIELD);
+    gs_buffer_puts(out, "}}");
+}
+
+/* A name may arrive after the commands that it belongs to, so it is an event of its own. */
+static void draw_object(struct gs_timeline *timeline, const struct gs_object *object)
+{
+    struct gs_buffer *out = open_event(timeline, "i", gs_row_track(timeline, &timeline->process->events));
+    put_time(out, "ts", object->time_ns);
+    gs_json_string(out, "name", "object named");
+    gs_json_open(out, "args", '{');
+    gs_json_text(out, "object_type", object->object_type);
+    gs_json_handle(out, "handle", object->handle);
+    gs_json_text(out, "name", object->name);
+    gs_buffer_puts(out, "}}");
+}
+
+static void put_counter(struct gs_timeline *timeline, const struct gs_counter_track *track, uint64_t time_ns,
+                        struct gs_value value)
+{
+    struct gs_buffer *out = open_event(timeline, "C", timeline->process->id);
+    put_time(out, "ts", time_ns);
+    gs_json_text(out, "name", track->title);
+    gs_json_open(out, "args", '{');
+    if (track->unit)
+        gs_json_foreign_key(out, track->unit);
+    else
+        gs_json_key(out, "value");
+    gs_value_json(out, value);
+    gs_buffer_puts(out, "}}");
+}
+
+static void draw_readings(struct gs_timeline *timeline, uint64_t start_ns, uint64_t end_ns,
+                          const struct gs_reading *readings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        put_counter(timeline, readings[i].track, start_ns, readings[i].value);
+        put_counter(timeline, readings[i].track, end_ns, (struct gs_value){0});
+    }
+}
+
+static void begin(struct gs_encoder *encoder)
+{
+    static const struct gs_canvas canvas = {.process = draw_process,
+                                            .thread = draw_thread,
+                                            .track = draw_track,
+                                            .object = draw_object,
+                                            .mark = draw_mark,
+                                            .work = draw_work,
+                                            .readings = draw_readings};
+    ((struct gs_timeline *)encoder)->canvas = &canvas;
+    gs_buffer_puts(&encoder->bytes, "[");
+}
+
+static void finish(struct gs_encoder *encoder)
+{
+    gs_timeline_finish(encoder);
+    gs_buffer_puts(&encoder->bytes, "\n]\n");
+}
+
+const struct gs_format gs_format_chrome = {
+    ".json",        sizeof(struct chrome), gs_timeline_encode, .release = gs_timeline_release,
+    .begin = begin, .finish = finish};
