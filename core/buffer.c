@@ -139,3 +139,9 @@ size_t gs_buffer_printable(struct gs_buffer *buffer, const char *bytes, size_t l
     }
     return used;
 }
+
+void gs_buffer_sort(struct gs_buffer *buffer, size_t size, int (*compare)(const void *, const void *))
+{
+    if (buffer->length)
+        qsort(buffer->bytes, buffer->length / size, size, compare);
+}
