@@ -27,7 +27,7 @@ enum gs_verdict {
     GS_NEW,
     GS_VANISHED,
     GS_UNTIMED,   /* most calls of a side are unmeasured */
-    GS_UNCERTAIN, /* one run a side */
+    GS_UNCERTAIN, /* a side has only one run of it */
     GS_NO_EVIDENCE,
     GS_SMALL
 };

@@ -88,14 +88,25 @@ static void inspect_pairs(struct gs_comparison *comparison)
         note(comparison, true, NULL, "no kernel is timed in both traces");
 }
 
+/* Drift that is slower than a series of runs does not show within it. */
+static void inspect_common_change(struct gs_comparison *comparison)
+{
+    size_t judged = 0, slower = 0;
+    GS_EACH (pair, &comparison->pairs, const struct gs_pair) {
+        bool is_judged = pair->shift.has_interval && pair->verdict != GS_SMALL;
+        judged += is_judged;
+        slower += is_judged && pair->shift.low > 0;
+    }
+    if (comparison->total.verdict <= GS_SLOWER && slower > 1 && 2 * slower > judged)
+        note(comparison, false, NULL,
+             "most kernels are slower, as on a busier or hotter machine; recording the sides in turn rules "
+             "that out");
+}
+
 static void inspect_run_counts(struct gs_comparison *comparison)
 {
     size_t before = comparison->sides[GS_BEFORE].runs.count, after = comparison->sides[GS_AFTER].runs.count;
-    if ((before == 1) != (after == 1))
-        note(comparison, false, NULL,
-             "there is one run %s, which is taken to drift as the other side's runs do",
-             gs_side_names[before == 1 ? GS_BEFORE : GS_AFTER]);
-    else if (before > 1 && GS_MIN(before, after) < ADVISED_RUNS)
+    if (GS_MIN(before, after) > 1 && GS_MIN(before, after) < ADVISED_RUNS)
         note(comparison, false, NULL,
              "with fewer than %d runs a side, only a large change can be told from drift", ADVISED_RUNS);
 }
@@ -151,6 +162,7 @@ bool gs_conclude(struct gs_comparison *comparison)
     for (size_t i = 0; i < (size_t)GS_ASPECTS * GS_SIDES; i++)
         inspect_aspect(comparison, i % GS_SIDES, (enum gs_aspect)(i / GS_SIDES));
     inspect_pairs(comparison);
+    inspect_common_change(comparison);
     inspect_run_counts(comparison);
     bool has_obstacle = false;
     GS_EACH (each, &comparison->notes, const struct gs_note)
@@ -162,7 +174,8 @@ bool gs_conclude(struct gs_comparison *comparison)
     } else if (!comparison->total.shift.has_interval) {
         comparison->outcome = GS_INCONCLUSIVE;
         gs_buffer_puts(
-            out, "one run a side cannot tell a change from drift between runs; record with run --repeat 7");
+            out,
+            "a side with one run cannot tell a change from drift between runs; record with run --repeat 7");
     } else {
         comparison->outcome = weigh(comparison);
     }

@@ -140,7 +140,6 @@ bool gs_judge(struct gs_comparison *comparison)
     GS_EACH (pair, &comparison->pairs, struct gs_pair)
         judge_pair(&judge, pair);
     free(memory);
-    if (count)
-        qsort(comparison->pairs.bytes, count, sizeof(struct gs_pair), by_interest);
+    gs_buffer_sort(&comparison->pairs, sizeof(struct gs_pair), by_interest);
     return true;
 }

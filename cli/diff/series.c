@@ -165,10 +165,10 @@ static void fill(const struct gs_comparison *comparison, struct gs_pair *pair, d
         if (pair->kernels[side])
             add_up(comparison, pair, side, run_calls, &sizes[side]);
     }
-    if (gs_pair_is_comparable(pair)) {
+    if (pair->kernels[GS_BEFORE] && pair->kernels[GS_AFTER] && pair->verdict != GS_UNTIMED) {
         pair->sizes_changed = !weigh_sizes(sizes, weights);
-        for (size_t side = 0; side < GS_SIDES; side++)
-            average_calls(comparison, pair, side, run_calls, weights);
+        average_calls(comparison, pair, GS_BEFORE, run_calls, weights);
+        average_calls(comparison, pair, GS_AFTER, run_calls, weights);
     }
     take_logs(pair, run_calls, gs_run_count(comparison));
     pair->basis = pair->sizes_changed ? steadier_basis(comparison, pair) : GS_PER_CALL;

@@ -1,7 +1,6 @@
 #include "cli/diff/side.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "cli/input.h"
 #include "cli/replay.h"
@@ -56,9 +55,9 @@ static size_t add(struct reading *reading, struct gs_buffer *list, const void *i
 /* From 1; 0 for a command that totals leave out. */
 static size_t find_kernel(struct reading *reading, const struct gs_command *command)
 {
-    if (gs_is_container(command->kind) && !(command->flags & GS_STANDS_IN))
+    if (!gs_is_counted(command))
         return 0;
-    const struct gs_text *name = command->name ? command->name : command->call;
+    const struct gs_text *name = gs_command_name(command);
     uint64_t *number = known_at(reading, KERNEL, gs_text_hash(name), gs_text_hash(command->variant),
                                 gs_text_hash(command->api), command->kind);
     if (!*number) {
@@ -202,9 +201,7 @@ static void arrange(struct gs_side *side)
 {
     GS_EACH (calls, &side->calls, struct gs_calls)
         calls->run = gs_run_of(&side->runs, calls->process);
-    if (side->calls.length)
-        qsort(side->calls.bytes, GS_ITEM_COUNT(&side->calls, struct gs_calls), sizeof(struct gs_calls),
-              by_place);
+    gs_buffer_sort(&side->calls, sizeof(struct gs_calls), by_place);
     GS_EACH (calls, &side->calls, const struct gs_calls) {
         struct gs_kernel *kernel = &GS_ITEMS(&side->kernels, struct gs_kernel)[calls->kernel];
         kernel->calls = kernel->calls ? kernel->calls : calls;

@@ -55,22 +55,20 @@ static struct moments moments_of(const double *values, size_t count, double leas
 }
 
 /* Welch's test trusts a small set that happens to agree, and the pooled test a quiet large one, so the larger
- * of their errors holds. A lone value is taken to vary as the other side does. */
+ * of their errors holds. The rare run that strays far moves a small set most, so that set bounds the freedom.
+ */
 struct gs_shift gs_shift_of(const double *values, size_t before_count, size_t after_count,
                             double least_deviation)
 {
     struct moments a = moments_of(values, before_count, least_deviation);
     struct moments b = moments_of(values + before_count, after_count, least_deviation);
-    double freedom = a.count + b.count - 2, shift = b.mean - a.mean;
-    if (freedom < 1)
+    if (a.count < 2 || b.count < 2)
         return (struct gs_shift){.before = a.mean, .after = b.mean};
-    double variance =
-        ((a.count - 1) * a.variance + (b.count - 1) * b.variance) / freedom * (1 / a.count + 1 / b.count);
-    if (a.count > 1 && b.count > 1) {
-        double of_a = a.variance / a.count, of_b = b.variance / b.count;
-        variance = fmax(variance, of_a + of_b);
-        freedom = pow(of_a + of_b, 2) / (of_a * of_a / (a.count - 1) + of_b * of_b / (b.count - 1));
-    }
+    double pooled = ((a.count - 1) * a.variance + (b.count - 1) * b.variance) / (a.count + b.count - 2);
+    double of_a = a.variance / a.count, of_b = b.variance / b.count, shift = b.mean - a.mean;
+    double variance = fmax(pooled / a.count + pooled / b.count, of_a + of_b);
+    double freedom = fmin(pow(of_a + of_b, 2) / (of_a * of_a / (a.count - 1) + of_b * of_b / (b.count - 1)),
+                          2 * fmin(a.count, b.count) - 2);
     double error = sqrt(variance), margin = gs_student_quantile(0.025, freedom) * error;
     return (struct gs_shift){a.mean,         b.mean,         true,
                              shift - margin, shift + margin, gs_student_tail(fabs(shift) / error, freedom)};

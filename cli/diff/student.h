@@ -13,7 +13,7 @@ double gs_student_quantile(double chance, double freedom);
 /* How far the mean of one set lies above that of another. */
 struct gs_shift {
     double before, after; /* the means */
-    bool has_interval;    /* false with one value a side, and then the rest is 0 */
+    bool has_interval;    /* false if a side has one value, and then the rest is 0 */
     double low, high;     /* two-sided, 95% */
     double chance;        /* one-sided: of a shift this far in its direction where there is none */
 };

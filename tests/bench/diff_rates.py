@@ -18,6 +18,7 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+import bench
 import harness
 
 # By how many percent the first kernel and the others are slower.
@@ -36,7 +37,8 @@ class Model:
     runs_after: int = None
 
 
-MODELS = [Model(), Model(runs=5), Model(runs=3), Model(runs=2), Model(runs=10), Model(runs_after=1),
+MODELS = [Model(), Model(runs=5), Model(runs=3), Model(runs=2), Model(runs=10),
+          Model(runs=10, runs_after=2), Model(runs=10, runs_after=4),
           Model(kernels=1), Model(kernels=60), Model(common=1, own=1, runs=5), Model(common=6), Model(common=0, own=5)]
 
 
@@ -137,7 +139,11 @@ def main():
     parser.add_argument("--pairs", type=int, default=200, help="simulated pairs for each rate")
     parser.add_argument("--runs", type=int, default=7, help="real runs a side")
     parser.add_argument("--seconds", type=float, default=180, help="for recording real runs")
+    parser.add_argument("--threaded", action="store_true",
+                        help="let drivers that run on the CPU use every core, which makes them feel other load far more")
     options = parser.parse_args()
+    if not options.threaded:
+        os.environ.update(bench.SINGLE_THREADED)
     with tempfile.TemporaryDirectory(prefix="gpustamp-rates-") as folder:
         (measure_real if options.source == "real" else measure_simulated)(Path(folder), options)
 

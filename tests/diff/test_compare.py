@@ -65,6 +65,11 @@ class Verdicts(Case):
         self.assertEqual(self.gate(SLOWER, USUAL)["verdicts"]["blur"], "faster")
         self.assertIn("result: 1 kernel and the total are slower", self.diff(USUAL, SLOWER).stdout)
 
+    def test_a_change_in_every_kernel_fails_with_a_word_about_the_machine(self):
+        result = self.gate(USUAL, runs(USUAL, [1.2 * factor for factor in DRIFT]), status=1)
+        self.assertIn("busier or hotter", result["notes"][0]["message"])
+        self.assertEqual(self.gate(USUAL, SLOWER, status=1)["notes"], [])
+
     def test_wide_drift_supports_nothing_and_says_what_it_may_hide(self):
         wide = [1, 1.3, 0.7, 1.15, 0.85]
         self.assertIn("leave room for up to +", self.gate(runs(USUAL, wide), runs(SLOWER, wide))["conclusion"])
@@ -83,11 +88,11 @@ class Verdicts(Case):
         self.assert_change(result["by name"]["blur"], 20)
         self.assertNotIn("low_percent", result["by name"]["blur"])
         run = self.diff(runs(USUAL, [1]), runs(SLOWER, [1]), "--fail-above=5")
-        self.assertRegex(run.stdout, "INCONCLUSIVE: one run a side.*--repeat")
+        self.assertRegex(run.stdout, "INCONCLUSIVE: a side with one run.*--repeat")
         self.assertIn("nothing was judged", run.stderr)
 
-    def test_one_run_borrows_the_other_sides_drift(self):
-        self.assertIn("one run after", self.gate(USUAL, runs(SLOWER, [1]), status=1)["notes"][0]["message"])
+    def test_many_runs_do_not_vouch_for_a_lone_one(self):
+        self.assertEqual(self.gate(USUAL, runs(SLOWER, [1]))["outcome"], "inconclusive")
 
     def test_warm_up_is_skipped(self):
         cold = calls("blur", 5_000_000, 2) + USUAL[2:]

@@ -1,4 +1,4 @@
-"""The gate's rates on seeded traces with drift. The benchmark of the same name measures more cases."""
+"""The gate's rates on seeded traces with drift. bench/diff_rates.py measures more cases."""
 import sys
 
 import harness
@@ -13,7 +13,7 @@ class Rates(harness.TestCase):
         return diff_rates.simulated_rate(self.scratch, model, CHANGES[change], limit, pairs)
 
     def test_unchanged_code_seldom_fails_even_with_no_margin(self):
-        for model in Model(), Model(runs=3, common=0, own=5):
+        for model in Model(), Model(runs=3, common=0, own=5), Model(runs_after=2):
             self.assertLess(self.rate(model, "unchanged", 0, 150), 0.05, model)
 
     def test_a_fifth_slower_is_caught(self):

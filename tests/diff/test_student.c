@@ -43,9 +43,9 @@ static void intervals_match_closed_forms(void **state)
     struct gs_shift shift = gs_shift_of((double[]){1, 2, NAN, 3, 5, 6, 7}, 4, 3, 0);
     assert_near(shift.low, 4 - 2.776 * sqrt(2.0 / 3), 1e-3);
     assert_near(shift.high, 4 + 2.776 * sqrt(2.0 / 3), 1e-3);
-    assert_near(gs_shift_of((double[]){1, 2, 3, 6}, 3, 1, 0).high, 4 + 4.303 * sqrt(4.0 / 3), 1e-3);
+    assert_near(gs_shift_of((double[]){1, 2, 3, 6, 6}, 3, 2, 0).high, 4 + 4.303 * sqrt(5.0 / 9), 1e-3);
     assert_near(gs_shift_of((double[]){1, 1, 1, 1}, 2, 2, 0.5).high, 4.303 * 0.5, 1e-3);
-    assert_false(gs_shift_of((double[]){1, NAN, 2}, 2, 1, 0.5).has_interval);
+    assert_false(gs_shift_of((double[]){1, NAN, 2, 3}, 2, 2, 0.5).has_interval);
 }
 
 int main(void)
