@@ -14,6 +14,7 @@ packages_for() {
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
         g++ man-db clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
     echo pkgconf openmpi-bin
+    echo chromium chromium-driver node-typescript
     [ "$1" != test ] || return 0
     echo chromium-common libclc-15 libclang-cpp15 libllvmspirvlib15
 }

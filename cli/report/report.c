@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/page/page.h"
 #include "cli/replacement.h"
 #include "cli/report/order.h"
 #include "core/io.h"
@@ -129,8 +130,7 @@ static bool write_page(struct gs_report *report, const char *path)
 {
     struct gs_buffer page = {0};
     struct gs_replacement file = {.fd = -1};
-    /* PAGE: replace with gs_page_build(&page, report) */
-    bool done = report != NULL && gs_replacement_open(&file, path, ".part");
+    bool done = gs_page_build(&page, report) && gs_replacement_open(&file, path, ".part");
     int error = !done ? 0 : page.failed ? ENOMEM : gs_write_all(file.fd, page.bytes, page.length);
     done = done && (!error || gs_cannot_write(path, error)) && gs_replacement_commit(&file);
     gs_replacement_discard(&file);
