@@ -187,7 +187,7 @@ class SpanTrack {
 
     /** @param {number} ns @param {number} slack_ns @returns {Hit | null} */
     hit(ns, slack_ns) {
-        const [bin] = this.binsIn(ns, ns);
+        const [bin] = this.binsIn(ns - slack_ns / 2, ns + slack_ns / 2).sort((a, b) => b.busy - a.busy);
         // Among bins, only a span that is wide enough to be drawn can be pointed at.
         const under = this.spansIn(ns, ns).filter(span => !bin || span.end - span.start >= slack_ns);
         const near = under.length || bin ? under : this.spansIn(ns - slack_ns, ns + slack_ns);
