@@ -60,10 +60,15 @@ static void draw_thread(struct gs_timeline *timeline, const struct gs_drawn_thre
     draw_track(timeline, thread->id, thread->title);
 }
 
-static void put_flow(struct gs_buffer *out, const char *direction, uint64_t event)
+/* One end of a flow, which binds to the slice that is on the track at that time. */
+static void put_flow(struct gs_timeline *timeline, bool starts, uint64_t track, uint64_t time_ns,
+                     uint64_t event)
 {
-    gs_json_handle(out, "bind_id", event);
-    gs_json_flag(out, direction, true);
+    struct gs_buffer *out = open_event(timeline, starts ? "s" : "f", track);
+    put_time(out, "ts", time_ns);
+    gs_json_number(out, "id", event);
+    gs_buffer_puts(out, ",\"cat\":\"gpu\",\"name\":\"submit\"");
+    gs_buffer_puts(out, starts ? "}" : ",\"bp\":\"e\"}");
 }
 
 /* A flow can leave only a slice, so an instant that has one is a slice of no length. */
@@ -77,8 +82,6 @@ __attribute__((flatten)) static void draw_mark(struct gs_timeline *timeline, con
     if (phase == GS_SLICE)
         put_time(out, "dur", mark->phase == GS_SLICE ? mark->end_ns - mark->time_ns : 0);
     gs_json_text(out, "name", mark->name);
-    if (mark->flow)
-        put_flow(out, "flow_out", mark->flow);
     if (mark->command || mark->notes[0].key) {
         gs_json_open(out, "args", '{');
         if (mark->command)
@@ -93,22 +96,24 @@ __attribute__((flatten)) static void draw_mark(struct gs_timeline *timeline, con
         gs_json_close(out, '}');
     }
     gs_json_close(out, '}');
+    if (mark->flow)
+        put_flow(timeline, true, mark->track, mark->time_ns, mark->flow);
 }
 
 __attribute__((flatten)) static void draw_work(struct gs_timeline *timeline, const struct gs_work *work)
 {
     const struct gs_command *command = work->command;
-    struct gs_buffer *out =
-        open_event(timeline, "X", gs_row_place(timeline, work->row, command->start_ns, work->end_ns));
+    uint64_t track = gs_row_place(timeline, work->row, command->start_ns, work->end_ns);
+    struct gs_buffer *out = open_event(timeline, "X", track);
     put_time(out, "ts", command->start_ns);
     put_time(out, "dur", work->end_ns - command->start_ns);
     gs_json_text(out, "name", work->name);
     gs_json_string(out, "cat", gs_kind_name(command->kind));
-    if (work->ends_flow)
-        put_flow(out, "flow_in", work->event);
     gs_json_open(out, "args", '{');
     gs_json_arguments(out, command, 0, GS_STAGE_FIELD);
     gs_buffer_puts(out, "}}");
+    if (work->ends_flow)
+        put_flow(timeline, false, track, command->start_ns, work->event);
 }
 
 /* A name may arrive after the commands that it belongs to, so it is an event of its own. */
@@ -161,9 +166,12 @@ static void begin(struct gs_encoder *encoder)
     gs_buffer_puts(&encoder->bytes, "[");
 }
 
+/* Perfetto does not recognise an array without events. */
 static void finish(struct gs_encoder *encoder)
 {
     gs_timeline_finish(encoder);
+    if (!((struct chrome *)encoder)->has_events)
+        gs_buffer_puts(&encoder->bytes, "{\"ph\":\"M\",\"pid\":0,\"tid\":0,\"name\":\"no_records\"}");
     gs_buffer_puts(&encoder->bytes, "\n]\n");
 }
 

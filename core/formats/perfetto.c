@@ -233,8 +233,8 @@ static void put_reading(struct gs_perfetto *perfetto, const struct gs_counter_tr
     struct gs_buffer *out = &perfetto->timeline.encoder.bytes;
     size_t start = gs_pb_open(out, pf_CounterEvent_counters_tag);
     gs_pb_number(out, pf_Reading_counter_id_tag, counter_id(perfetto, track));
-    if (value.type == GS_VALUE_DOUBLE || (value.type == GS_VALUE_UNSIGNED && value.as_unsigned > INT64_MAX))
-        gs_pb_double(out, pf_Reading_double_value_tag, gs_value_to_double(value));
+    if (value.type == GS_VALUE_DOUBLE)
+        gs_pb_double(out, pf_Reading_double_value_tag, value.as_double);
     else
         gs_pb_number(out, pf_Reading_int_value_tag, value.as_unsigned);
     gs_pb_close(out, start);

@@ -27,7 +27,6 @@ static void name_track(struct gs_timeline *timeline, const struct gs_row *row, u
 
 void gs_row_retitle(struct gs_timeline *timeline, struct gs_row *row)
 {
-    row->stage_queue = 0;
     GS_EACH (lane, &row->lanes, struct gs_lane)
         name_track(timeline, row, lane->track);
 }
@@ -150,7 +149,8 @@ void gs_nest_cover(struct gs_timeline *timeline, struct gs_nest *nest, const str
         gs_nest_close(timeline, nest);
     if (!nest->levels.length && path->length)
         nest->lane = free_lane(timeline, &nest->row, start_ns);
-    if (nest->lane)
+    /* Some viewers sort an end before a begin at the same time, so nothing begins that could end at once. */
+    if (nest->lane && end_ns > start_ns)
         begin_rest(timeline, nest, path, start_ns);
     struct level *level = innermost(nest);
     if (level)

@@ -162,10 +162,14 @@ static void name_object(struct gs_timeline *timeline, const struct gs_object *ob
         return;
     }
     struct queue_handle *known = queue_handle(timeline, object->device, object->handle);
-    if (known)
-        known->name = gs_timeline_keep(timeline, object->name);
-    if (known && known->queue)
-        gs_timeline_name_queue(timeline, known->queue, known->name);
+    if (!known)
+        return;
+    const struct gs_text *name = gs_timeline_keep(timeline, object->name);
+    if (known->queue && name != known->name) {
+        gs_timeline_name_queue(timeline, known->queue, name);
+        known->queue->commands.stage_queue = known->queue->containers.stage_queue = 0;
+    }
+    known->name = name;
 }
 
 static void close_nests(struct gs_timeline *timeline)

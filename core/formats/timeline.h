@@ -20,7 +20,9 @@ struct gs_row {
     const struct gs_text *const *title;
     struct gs_buffer lanes;
     size_t replaced;
-    uint64_t stage_queue; /* the canvas's own, for a row of commands; cleared when the title changes */
+    /* Perfetto's id for a row of commands. Its GPU tracks cannot be renamed, so a debug name clears this and
+     * starts a new one. */
+    uint64_t stage_queue;
 };
 
 /* Nested slices that grow to cover the commands that carry them. */
@@ -110,7 +112,7 @@ struct gs_counter_track {
 
 struct gs_reading {
     const struct gs_counter_track *track;
-    struct gs_value value; /* finite */
+    struct gs_value value; /* finite; an integer fits an int64_t */
     bool follows;          /* it starts where the track's last one ended */
 };
 

@@ -95,8 +95,7 @@ class Cases:
 
     def test_disorder_changes_no_time(self):
         choose, trace, calls = random.Random(7), traces.Trace().process(), []
-        for i in range(600):
-            start = 1000 + choose.randrange(3000)
+        for i, start in enumerate(choose.sample(range(1000, 4000), 600)):
             trace.command(f"k{i}", start, choose.randrange(400), api="opencl", queue=1 + i % 2, frame=i // 9,
                           labels=choose.choices("ab", k=choose.randrange(4)), submit_ns=i + 1)
             calls.append((start, start + choose.randrange(1, 400)))
@@ -108,7 +107,7 @@ class Cases:
         for each in labels + view.row("frames"):
             self.assertIn(each.start, {command.start for command in commands})
             self.assertIn(each.end, {command.end for command in commands})
-        for command in commands:
+        for command in (each for each in commands if each.end > each.start):
             for depth, name in enumerate(command.args["labels"].split(" > ") if "labels" in command.args else []):
                 self.assertTrue(any((each.name, each.depth) == (name, depth) and each.start <= command.start
                                     and command.end <= each.end for each in labels), command)
@@ -152,6 +151,18 @@ class Cases:
         trace = traces.Trace().process().record("object", handle=9, object_type="queue", name="upload", time_ns=1)
         trace.record("queue", queue=1, handle=9, api="vulkan").command("k", 100, 10, queue=1)
         self.assertRegex(self.view(trace).named("k")[0].track, "^Vulkan queue 1: upload")
+
+    def test_a_late_queue_record_splits_no_track(self):
+        trace = traces.Trace().process().command("k", 100, 10, queue=1, frame=0)
+        trace.record("queue", queue=1, handle=9, api="vulkan", name="compute").command("k", 200, 10, queue=1, frame=0)
+        view = self.view(trace)
+        self.assertEqual(len({each.track for each in view.named("k")}), 1)
+        self.assertEqual(view.spans("frames"), [("frame 0", 100, 210, 0)])
+
+    def test_a_queue_is_renamed(self):
+        trace = traces.Trace().process().record("queue", queue=1, handle=9, api="vulkan").command("a", 100, 10, queue=1)
+        trace.record("object", handle=9, object_type="queue", name="upload", time_ns=150).command("b", 200, 10, queue=1)
+        self.assertRegex(self.view(trace).named("b")[0].track, "^Vulkan queue 1: upload")
 
     def test_no_records(self):
         self.gpustamp("run", "-o", f"none{self.extension}", "true")
@@ -206,6 +217,11 @@ class Perfetto(Cases, harness.TestCase):
         self.view(traces.Trace().process().command("whole", 1, 1, kind="batch", stands_in=True))
         self.assertIn({"name": ["stands_in"]}, self.messages("gpu_render_stage_event")[0]["extra_data"])
 
+    def test_a_context_for_each_api(self):
+        self.view(traces.Trace().process().command("a", 1, 1).command("b", 2, 1, api="opencl", queue=1))
+        self.assertEqual([(context.one("pid"), context.one("api")) for data in self.messages("interned_data")
+                          for context in data["graphics_contexts"]], [(100, "VULKAN"), (100, "OPEN_CL")])
+
     def test_clocks(self):
         view = self.view(traces.Trace().process(boot_offset_ns=5000).command("k", 100, 10))
         self.assertEqual(view.spans(None), [("k", 100, 110, 0)])
@@ -253,10 +269,10 @@ class PerfettoInProcessor(Cases, harness.TestCase):
         args = self.view(trace.command("c", 200, 10, kind="copy", api="opencl", tid=101)).named("k")[0].args
         self.assertEqual((args["kernel_name"], args["render_stage_category"], args["description"]),
                          ("k", "2", "A compute dispatch or a kernel"))
-        self.assertEqual(viewers.query(self.path, gpus="gpu, name FROM gpu", contexts="pid, api FROM gpu_context",
+        self.assertEqual(viewers.query(self.path, gpus="gpu, name FROM gpu",
                                        counters="name, unit, description FROM gpu_counter_track",
                                        queues="name, description FROM gpu_track"),
-                         {"gpus": [[0, "Test GPU"], [1, "Other GPU"]], "contexts": [[100, "VULKAN"], [101, "OPEN_CL"]],
+                         {"gpus": [[0, "Test GPU"], [1, "Other GPU"]],
                           "counters": [["n", "B/s", "Read"]],
                           "queues": [["Vulkan queue 0, app 100", "Test GPU"], ["OpenCL queue 0, app 101", "Other GPU"]]})
 

@@ -80,7 +80,7 @@ def nest(edges):
 def read_chrome(path):
     text = path.read_text(encoding="utf-8")
     events = json.loads(text if text.endswith("]\n") else text + "]", parse_float=decimal.Decimal)
-    view, edges, sources, busy = View(), [], {}, collections.defaultdict(list)
+    view, edges, sources, latest, busy = View(), [], {}, {}, collections.defaultdict(list)
     tracks = {event["tid"]: event["args"]["name"] for event in events
               if event["ph"] == "M" and event["name"] == "thread_name"}
     for event in events:
@@ -91,6 +91,10 @@ def read_chrome(path):
             view.counters[event["name"]].append((time, float(*event["args"].values())))
         elif phase == "E":
             edges.append((time, tid, None))
+        elif phase == "s":
+            sources[event["id"]] = latest[tid, time]
+        elif phase == "f":
+            view.flows.append((sources.pop(event["id"]), latest[tid, time]))
         elif phase != "M":
             track = None if re.fullmatch(r"thread \d+", tracks[tid]) else tracks[tid]
             each = Slice(event["name"], time, None if phase == "B" else time + int(event.get("dur", 0) * 1000),
@@ -101,10 +105,7 @@ def read_chrome(path):
                 view.slices.append(each)
             if event.get("dur"):
                 busy[tid].append((each.start, each.end))
-            if event.get("flow_out"):
-                sources[event["bind_id"]] = each
-            if event.get("flow_in"):
-                view.flows.append((sources.pop(event["bind_id"]), each))
+            latest[tid, time] = each
     for spans in map(sorted, busy.values()):
         assert all(a[1] <= b[0] for a, b in zip(spans, spans[1:])), "slices overlap on one track"
     view.slices += nest(edges)
