@@ -5,6 +5,8 @@
 #include "cli/page/timeline.h"
 
 #define MAX_POINTS 16384
+/* Enough for a name and some points. The rest of the budget is shared out by number of frames. */
+#define LEAST_BYTES 2000
 
 static uint64_t time_of(const struct gs_frame *frame)
 {
@@ -64,10 +66,10 @@ void gs_frame_times_init(struct gs_frame_times *times, const struct gs_report *r
     }
     gs_buffer_sort(&uses, sizeof(struct gs_frame_use *), compare_uses);
     GS_EACH (use, &uses, const struct gs_frame_use *) {
-        if (times->count < GS_COUNT(times->series))
+        bool fits = times->count < GS_COUNT(times->series);
+        if (fits)
             times->series[times->count++] = (struct gs_frame_series){*use, .group = 1};
-        else
-            times->left_out += (*use)->times.count;
+        *(fits ? &times->shown : &times->left_out) += (*use)->times.count;
     }
     times->failed = uses.failed;
     gs_buffer_free(&uses);
@@ -99,9 +101,11 @@ void gs_frame_times_finish(struct gs_frame_times *times, struct gs_buffer *out, 
     gs_frames_finish(&times->frames);
     gs_json_open(out, "frames", '[');
     for (struct gs_frame_series *series = times->series; series < times->series + times->count; series++) {
+        size_t budget = LEAST_BYTES + (GS_PAGE_FRAME_BYTES - LEAST_BYTES * times->count) *
+                                          series->use->times.count / times->shown;
         for (size_t mark = out->length; series->points.length; double_group(series)) {
             write_series(times, series, out);
-            if (gs_page_fits(out, mark, mark + GS_PAGE_FRAME_BYTES / times->count))
+            if (gs_page_fits(out, mark, mark + budget))
                 break;
         }
         out->failed |= series->points.failed;

@@ -15,7 +15,7 @@ struct gs_frame_times {
         uint64_t seen, group;
         struct gs_buffer points; /* of struct gs_frame */
     } series[GS_PAGE_FRAME_STREAMS];
-    uint64_t left_out; /* the frames of other devices */
+    uint64_t shown, left_out; /* the frames of these devices, and of the others */
     bool failed;
 };
 

@@ -215,7 +215,7 @@ class Cards(PageCase):
         chromium.click("#worst-frames button")
         self.assert_view(24 - 8.5, 58 + 8.5)
         height = chromium.evaluate("document.getElementById('timeline').clientHeight")
-        self.assertEqual(self.tip(0.5, height - 20), ["Frame 6: 34.0 ms", "GPU time 4.00 ms"])
+        self.assertEqual(self.tip(0.5, height - 20), ["Frame 6: 34.0 ms", "GPU busy 4.00 ms"])
 
     def test_an_empty_trace(self):
         self.open(traces.Trace().process().end())

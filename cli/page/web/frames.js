@@ -7,7 +7,7 @@ const frameLists = report.frames.map(unpackFrames);
 
 /** @param {Frame} frame @param {PackedFrames} source */
 function describeFrame(frame, source) {
-    return [`Frame ${frame.number}: ${formatTime(frame.time)}`, `GPU time ${formatTime(frame.busy)}`,
+    return [`Frame ${frame.number}: ${formatTime(frame.time)}`, `GPU busy ${formatTime(frame.busy)}`,
             ...source.group > 1 ? [`the slowest of ${formatCount(source.group)} frames`] : []];
 }
 
@@ -15,7 +15,7 @@ function describeFrame(frame, source) {
 function frameSeries() {
     return report.frames.map((source, at) => ({
         title: "Frame time",
-        subtitle: source.name,
+        subtitle: source.group > 1 ? `slowest of ${formatCount(source.group)}, ${source.name}` : source.name,
         points: frameLists[at].map(frame => ({
             start: frame.start,
             end: frame.end,
@@ -92,7 +92,7 @@ class FrameChart {
         }
         write(pen, muted, `frame ${frames[0].number}`, FRAME_AXIS_WIDTH, floor + 11);
         write(pen, muted, `frame ${frames[frames.length - 1].number}`, width, floor + 11, 200, "right");
-        const legend = [[neutral, "frame time"], [accent, "GPU time"],
+        const legend = [[neutral, "frame time"], [accent, "GPU busy"],
                         ...frames.some(frame => frame.time > most) ? [[warning, "off the scale"]] : []];
         legend.forEach(([colour, meaning], at) => {
             const x = (width + FRAME_AXIS_WIDTH) / 2 + (at - legend.length / 2) * 84;

@@ -97,7 +97,7 @@ function paintHistogram(pen, width, height) {
     const row = report.rows[detailedRow()], floor = height - 18, top = 16, muted = themed("muted");
     if (!row.count)
         return;
-    const step = width / row.histogram.length, barWidth = Math.min(step - 1, 40);
+    const step = width / row.histogram.length, barWidth = row.histogram.length > 1 ? step - 1 : 40;
     barHeights(row.histogram).forEach((share, at) => {
         const rise = share * (floor - top);
         box(pen, colourOf(detailedRow()), (at + 0.5) * step - barWidth / 2, floor - rise, barWidth, rise);

@@ -31,7 +31,6 @@ function offer(name, contents) {
 }
 
 function main() {
-    const notes = [...report.notes, ...report.folds];
     const timed = report.commands.count + report.containers.count;
     startTheme();
     showHeader();
@@ -51,8 +50,9 @@ function main() {
         startLabels();
     if (offer("counters", report.counters.length))
         startCounters();
-    if (offer("notes", notes.length))
-        byId("notes").append(...notes.map(note => element("li", "", note)));
+    offer("notes", report.notes.length + report.folds.length);
+    for (const list of /** @type {const} */ (["notes", "folds"]))
+        byId(list).append(...report[list].map(note => element("li", "", note)));
 }
 
 main();

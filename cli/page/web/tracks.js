@@ -39,7 +39,7 @@ const CONTAINER_KEYS = {...ROW_KEYS, colour: () => dark.value ? "#454e5f" : "#d0
 const LABEL_KEYS = {
     name: key => report.labels[key].name,
     colour: key => (dark.value ? ["#2d3d5f", "#384b75"] : ["#d5dff3", "#c2d0ec"])[key % 2],
-    context: () => "",
+    context: () => "a run of commands with this label",
     quiet: true,
 };
 /** Waiting for the device recedes, so that what keeps the device waiting stands out. */
@@ -153,21 +153,21 @@ class SpanTrack {
     paint(pen, scale) {
         const selected = this.keys.rows ? selection.value : -1, columns = new Columns(scale, selected);
         const solid = [], solidNs = (scale.end - scale.start) / scale.pixels * SOLID_PIXELS;
+        // Bins that are wide enough to pass for commands are paler, and every span that was kept shows on them.
+        const wideBins = this.bins.length && this.bins[0].end - this.bins[0].start > solidNs * 2;
         for (const bin of this.binsIn(scale.start, scale.end))
             columns.add(bin, bin.busy / (bin.end - bin.start));
         for (const span of this.spansIn(scale.start, scale.end)) {
-            if (span.end - span.start >= solidNs)
+            if (wideBins || span.end - span.start >= solidNs)
                 solid.push(span);
             else if (!this.bins.length)
                 columns.add(span, 1);
         }
-        // Bins that are wide enough to pass for commands are paler.
-        const wideBins = this.bins.length && this.bins[0].end - this.bins[0].start > solidNs * 2;
         columns.paint(pen, key => this.keys.colour(key) + (wideBins ? "70" : ""), this.height);
         const muted = themed("muted"), ink = this.keys.quiet ? themed("ink") : INK_ON_COLOUR;
         for (const span of solid) {
             const left = Math.max(xOf(scale, span.start), 0);
-            const width = Math.min(xOf(scale, span.end), scale.pixels) - left;
+            const width = Math.max(Math.min(xOf(scale, span.end), scale.pixels) - left, 1);
             const dimmed = selected >= 0 && span.key !== selected;
             box(pen, this.keys.colour(span.key), left, 0, width > 4 ? width - 0.75 : width, this.height, dimmed ? DIMMED : 1);
             if (width > 34)
