@@ -11,11 +11,14 @@
 #define FALSE_ALARM_CHANCE 0.03
 /* A median of fewer would follow the kernel that is judged against it. */
 #define LEAST_PEERS 5
+/* Enough for a median that one kernel's own long calls do not move. */
+#define LEAST_WITNESSES 3
 
 struct judge {
     const struct gs_comparison *comparison;
     double chance;   /* that one test may take */
     double *drift;   /* for each run; NULL without enough peers */
+    double *delay;   /* for each run, the log of what interruptions add to a mean */
     double *scratch; /* a value for each run, or for each pair */
     struct gs_shift drift_shift;
 };
@@ -32,17 +35,37 @@ static int by_value(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The median, over the peers, of how far this run lies from each one's level. */
-static double drift_of(const struct judge *judge, size_t run)
+/* How far a run lies from the kernel's level. */
+static double drift_in(const struct gs_pair *pair, size_t run)
 {
-    size_t count = 0;
-    GS_EACH (pair, &judge->comparison->pairs, const struct gs_pair) {
-        double log_ns = pair->log_ns[pair->basis][GS_TYPICAL][run];
-        if (matters(judge->comparison, pair, GS_TYPICAL) && !isnan(log_ns))
-            judge->scratch[count++] = log_ns - (pair->shift.before + pair->shift.after) / 2;
+    return pair->log_ns[pair->basis][GS_TYPICAL][run] - (pair->shift.before + pair->shift.after) / 2;
+}
+
+static double delay_in(const struct gs_pair *pair, size_t run)
+{
+    return pair->log_ns[pair->basis][GS_MEAN][run] - pair->log_ns[pair->basis][GS_TYPICAL][run];
+}
+
+static void take_medians_of_peers(const struct judge *judge,
+                                  double (*value_in)(const struct gs_pair *, size_t), double *medians)
+{
+    for (size_t run = 0; run < gs_run_count(judge->comparison); run++) {
+        size_t count = 0;
+        GS_EACH (pair, &judge->comparison->pairs, const struct gs_pair) {
+            if (matters(judge->comparison, pair, GS_TYPICAL) && !isnan(value_in(pair, run)))
+                judge->scratch[count++] = value_in(pair, run);
+        }
+        qsort(judge->scratch, count, sizeof(double), by_value);
+        medians[run] = count ? (judge->scratch[(count - 1) / 2] + judge->scratch[count / 2]) / 2 : 0;
     }
-    qsort(judge->scratch, count, sizeof(double), by_value);
-    return count ? (judge->scratch[(count - 1) / 2] + judge->scratch[count / 2]) / 2 : 0;
+}
+
+static struct gs_shift shift_without(const struct judge *judge, const struct gs_pair *pair,
+                                     enum gs_measure measure, const double *common)
+{
+    for (size_t run = 0; run < gs_run_count(judge->comparison); run++)
+        judge->scratch[run] = pair->log_ns[pair->basis][measure][run] - common[run];
+    return gs_series_shift(judge->comparison, judge->scratch);
 }
 
 /* `sign` is 1 for slower and -1 for faster. */
@@ -61,9 +84,7 @@ static bool stands_out(const struct judge *judge, const struct gs_pair *pair, do
 {
     if (!judge->drift || pair == &judge->comparison->total || excludes_zero(judge->drift_shift, -sign))
         return false;
-    for (size_t run = 0; run < gs_run_count(judge->comparison); run++)
-        judge->scratch[run] = pair->log_ns[pair->basis][GS_TYPICAL][run] - judge->drift[run];
-    return is_clear(gs_series_shift(judge->comparison, judge->scratch), sign, judge->chance);
+    return is_clear(shift_without(judge, pair, GS_TYPICAL, judge->drift), sign, judge->chance);
 }
 
 static enum gs_verdict verdict_on(const struct judge *judge, const struct gs_pair *pair,
@@ -82,7 +103,8 @@ static enum gs_verdict verdict_on(const struct judge *judge, const struct gs_pai
     return judge->comparison->gates && shift.low > log1p(judge->comparison->limit) ? GS_REGRESSED : GS_SLOWER;
 }
 
-/* The typical time is shown unless the mean has more to say. */
+/* The typical time is shown unless the mean has more to say. A busy machine lengthens the slowest calls of
+ * every kernel, so the mean must say the same without that. */
 static void judge_pair(const struct judge *judge, struct gs_pair *pair)
 {
     if (!gs_pair_is_comparable(pair))
@@ -92,6 +114,9 @@ static void judge_pair(const struct judge *judge, struct gs_pair *pair)
         return;
     struct gs_shift shift = gs_series_shift(judge->comparison, pair->log_ns[pair->basis][GS_MEAN]);
     enum gs_verdict verdict = verdict_on(judge, pair, GS_MEAN, shift);
+    enum gs_verdict own = verdict_on(judge, pair, GS_MEAN, shift_without(judge, pair, GS_MEAN, judge->delay));
+    if (own != verdict)
+        verdict = own <= GS_SLOWER && verdict <= GS_SLOWER ? GS_SLOWER : GS_NO_EVIDENCE;
     if (verdict < pair->verdict) {
         pair->verdict = verdict;
         pair->measure = GS_MEAN;
@@ -118,10 +143,10 @@ static int by_interest(const void *left, const void *right)
 bool gs_judge(struct gs_comparison *comparison)
 {
     size_t runs = gs_run_count(comparison), count = GS_ITEM_COUNT(&comparison->pairs, struct gs_pair);
-    double *memory = calloc(runs + GS_MAX(runs, count), sizeof *memory);
+    double *memory = calloc(2 * runs + GS_MAX(runs, count), sizeof *memory);
     if (!memory)
         return false;
-    struct judge judge = {.comparison = comparison, .scratch = memory + runs};
+    struct judge judge = {.comparison = comparison, .delay = memory + runs, .scratch = memory + 2 * runs};
     size_t peers = 0, tests = GS_MEASURES; /* those of the total */
     estimate(comparison, &comparison->total);
     GS_EACH (pair, &comparison->pairs, struct gs_pair) {
@@ -129,10 +154,11 @@ bool gs_judge(struct gs_comparison *comparison)
         peers += matters(comparison, pair, GS_TYPICAL);
         tests += matters(comparison, pair, GS_MEAN);
     }
+    if (peers >= LEAST_WITNESSES)
+        take_medians_of_peers(&judge, delay_in, judge.delay);
     if (peers >= LEAST_PEERS) {
         judge.drift = memory;
-        for (size_t run = 0; run < runs; run++)
-            judge.drift[run] = drift_of(&judge, run);
+        take_medians_of_peers(&judge, drift_in, judge.drift);
         judge.drift_shift = gs_series_shift(comparison, judge.drift);
     }
     judge.chance = FALSE_ALARM_CHANCE / (double)(tests + peers * (judge.drift ? 2 : 1));

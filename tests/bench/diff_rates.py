@@ -23,7 +23,8 @@ import harness
 
 # By how many percent the first kernel and the others are slower.
 CHANGES = {"unchanged": (0, 0), "one slower": (20, 0), "all slower": (20, 20)}
-STEPS = 3000
+# A call takes about half a millisecond on lavapipe and PoCL.
+STEPS = {"Vulkan": 3000, "OpenCL": 700}
 MOST_PAIRS = 100
 
 
@@ -109,8 +110,8 @@ def mixed(blocks, change, chance):
 
 
 def real_programs():
-    programs = {title: {change: [harness.program(f"diff-{title.lower()}"), *(STEPS * (100 + more) // 100 for more in percents)]
-                        for change, percents in CHANGES.items()} for title in ("Vulkan", "OpenCL")}
+    programs = {api: {change: [harness.program(f"diff-{api.lower()}"), *(steps * (100 + more) // 100 for more in percents)]
+                      for change, percents in CHANGES.items()} for api, steps in STEPS.items()}
     llama, model = os.environ.get("GPUSTAMP_TEST_LLAMA"), os.environ.get("GPUSTAMP_TEST_MODEL")
     if llama and model:
         programs["llama.cpp"] = {"unchanged": [llama, "-m", model, "-n", 16, "-ngl", 99, "hello"]}

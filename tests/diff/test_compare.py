@@ -106,6 +106,12 @@ class Verdicts(Case):
         self.assertEqual(row["measure"], "mean")
         self.assert_change(row, 20)
 
+    def test_long_calls_in_every_kernel_are_the_machines(self):
+        def work(*held):
+            return [call for name in "abcd" for call in (calls(name, 1000, 9) + calls(name, 9000 if name in held else 1000, 1)) * 4]
+        self.assertEqual(set(self.gate(work(), work(*"abcd"))["verdicts"].values()), {"within drift"})
+        self.assertEqual(self.gate(work(), work("a"), status=1)["verdicts"]["a"], "regressed")
+
     def test_small_kernels_count_only_in_the_total(self):
         before, after = (USUAL + calls("tiny", ns) for ns in (100, 300))
         self.assertEqual(self.gate(before, after)["verdicts"]["tiny"], "small")
