@@ -6,6 +6,7 @@
 
 #define MAX_CALLS 200
 #define MAX_DETAILS 4096
+#define SEVERAL_NAMES 1
 
 _Static_assert(GS_PAGE_ROWS + GS_PAGE_CONTAINER_ROWS < GS_PAGE_KEYS && MAX_CALLS < GS_PAGE_KEYS,
                "rows and calls are keys of lanes");
@@ -69,6 +70,27 @@ static void add_command(struct gs_page_timeline *timeline, const struct gs_comma
         kept->detail = (uint16_t)number_size(timeline, command);
 }
 
+/* A pipeline often gets its good name only after the call that made it. */
+static const struct gs_text *subject_of(struct gs_page_timeline *timeline, const struct gs_host *call)
+{
+    const uint64_t *name =
+        call->code_hash
+            ? gs_id_map_at(&timeline->pipelines, gs_mix(timeline->process_id, gs_text_hash(call->code_hash)))
+            : NULL;
+    return name && *name > SEVERAL_NAMES ? (const struct gs_text *)(uintptr_t)*name : call->name;
+}
+
+static void list_pipelines(struct gs_page_timeline *timeline, const struct gs_process_use *process)
+{
+    GS_EACH (host, &process->hosts, const struct gs_host_use *) {
+        uint64_t *name = (*host)->code_key ? gs_id_map_at(&timeline->pipelines,
+                                                          gs_mix(process->about.id, (*host)->code_key))
+                                           : NULL;
+        if (name)
+            *name = !*name || *name == (uintptr_t)(*host)->name ? (uintptr_t)(*host)->name : SEVERAL_NAMES;
+    }
+}
+
 static void add_host_call(struct gs_page_timeline *timeline, const struct gs_host *call)
 {
     bool is_new;
@@ -81,7 +103,7 @@ static void add_host_call(struct gs_page_timeline *timeline, const struct gs_hos
     span.key = (uint16_t)gs_page_names_number(&timeline->calls, call->call);
     struct gs_page_span *kept = gs_page_lanes_add(&timeline->host, &span);
     if (kept && gs_text_hash(call->name) != gs_text_hash(call->call))
-        kept->detail = (uint16_t)gs_page_names_number(&timeline->details, call->name);
+        kept->detail = (uint16_t)gs_page_names_number(&timeline->details, subject_of(timeline, call));
 }
 
 static void write_record(struct gs_sink *sink, enum gs_type type, const void *record)
@@ -97,13 +119,14 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
 }
 
 /* A process has a lane of host calls if it has a queue on the page. */
-static uint32_t list_host(struct gs_page_timeline *timeline, const struct gs_process *process)
+static uint32_t list_host(struct gs_page_timeline *timeline, const struct gs_process_use *process)
 {
     bool is_new;
-    uint32_t lane = gs_page_index_of(&timeline->hosts.index, gs_mix(process->id, 0), &is_new);
+    uint32_t lane = gs_page_index_of(&timeline->hosts.index, gs_mix(process->about.id, 0), &is_new);
     if (is_new) {
         struct gs_buffer title = {0};
-        gs_process_name(&title, process);
+        list_pipelines(timeline, process);
+        gs_process_name(&title, &process->about);
         gs_page_take_text(&timeline->hosts.json, NULL, &title, GS_PAGE_SHORT_NAME_BYTES);
     }
     return lane;
@@ -121,7 +144,7 @@ static void list_queue(struct gs_page_timeline *timeline, const struct gs_queue_
     gs_page_add_process(&title, timeline->report, &queue->process->about);
     gs_json_open(out, NULL, '{');
     gs_page_take_text(out, "name", &title, GS_PAGE_SHORT_NAME_BYTES);
-    gs_json_number(out, "host", list_host(timeline, &queue->process->about) - 1);
+    gs_json_number(out, "host", list_host(timeline, queue->process) - 1);
     gs_json_number(out, "busy_ns", queue->busy_ns);
     gs_json_number(out, "idle_ns", queue->end_ns - queue->start_ns - queue->busy_ns);
     gs_json_close(out, '}');
@@ -224,6 +247,7 @@ void gs_page_timeline_finish(struct gs_page_timeline *timeline, struct gs_buffer
     gs_page_names_finish(&timeline->details, out, "details");
     out->failed |= timeline->queues.keys.failed;
     gs_page_index_free(&timeline->queues);
+    gs_id_map_free(&timeline->pipelines);
     gs_label_tree_free(&timeline->labels);
     gs_group_by_free(&timeline->sizes);
 }

@@ -19,6 +19,7 @@ struct gs_page_timeline {
     struct gs_buffer queue_list; /* JSON */
     struct gs_page_names hosts, calls, details;
     struct gs_group_by sizes;
+    struct gs_id_map pipelines;     /* from a process and a code hash to the name that the findings use */
     bool has_longest[GS_PAGE_KEYS]; /* by row */
     uint64_t process_id;
 };

@@ -55,7 +55,8 @@ class Browser(contextlib.ExitStack):
         raise AssertionError("chromedriver did not start")
 
     def _call(self, path, /, **body):
-        request = urllib.request.Request(self._url + path, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        request = urllib.request.Request(self._url + path, json.dumps(body).encode(),
+                                         {"Content-Type": "application/json"})
         try:
             with self._opener.open(request, timeout=TIMEOUT_S) as reply:
                 return json.load(reply)["value"]
@@ -118,7 +119,8 @@ class Browser(contextlib.ExitStack):
         """Moves the mouse through places in the window, holding a button from the first to the last."""
         steps = [{"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in places]
         if button is not None:
-            steps = [steps[0], {"type": "pointerDown", "button": button}, *steps[1:], {"type": "pointerUp", "button": button}]
+            steps = [steps[0], {"type": "pointerDown", "button": button}, *steps[1:],
+                     {"type": "pointerUp", "button": button}]
         self._act({"type": "pointer", "id": "mouse", "actions": steps})
 
     def wheel(self, place, delta):

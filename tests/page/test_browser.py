@@ -9,7 +9,8 @@ from pages import START_NS
 
 MS = 10**6
 ODD_NAMES = ["</script><script>document.title = 'ran'</script>", "<img src=x onerror=\"document.title = 'ran'\">",
-             "<!--<script>", "it's \"quoted\" \\ &amp; ${x} @script@", "畳み込み層", "طبقة الالتفاف", "свёртка 🔥", "__proto__"]
+             "<!--<script>", "it's \"quoted\" \\ &amp; ${x} @script@", "畳み込み層", "طبقة الالتفاف",
+             "свёртка 🔥", "__proto__"]
 NAMES = "#kernels tbody td:first-child"
 SELECTED = "#kernels tr[aria-selected=true] td:first-child"
 # From the top of the timeline, the middle of a lone queue's commands and of its host calls.
@@ -98,7 +99,8 @@ class Table(PageCase):
         self.assertEqual(self.pixel(0.93)[3], 255)
         chromium.press(browser.DOWN)
         self.assertEqual((chromium.text(SELECTED), chromium.text("#detail-name")), ("sharpen", "sharpen"))
-        self.assertEqual(chromium.texts("#detail-times dd"), ["1.00 ms", "2.00 ms", "2.00 ms", "3.00 ms", "3.00 ms", "6.00 ms"])
+        self.assertEqual(chromium.texts("#detail-times dd"),
+                         ["1.00 ms", "2.00 ms", "2.00 ms", "3.00 ms", "3.00 ms", "6.00 ms"])
         frame = chromium.evaluate("document.getElementById('histogram').getBoundingClientRect().toJSON()")
         chromium.point((frame["right"] - 3, frame["y"] + 50))
         self.assertRegex(chromium.text("#tip div"), r"^1 command\n.* to 3.00 ms$")
@@ -145,7 +147,8 @@ class Timeline(PageCase):
 
     def test_nanoseconds_survive_an_hour(self):
         late = START_NS + 3600 * 10**9 + 123_456_789
-        self.open(traces.Trace().process().command("early", START_NS, 50).command("late", late, 7).command("last", late + 9, 3))
+        trace = traces.Trace().process().command("early", START_NS, 50)
+        self.open(trace.command("late", late, 7).command("last", late + 9, 3))
         chromium.type("#timeline", "nn")
         self.assertEqual(chromium.text("#picked").replace("\u202f", ""), "late · 7 ns (7 ns) at 3600.123456789 s")
         chromium.press("wwwwwwdddddddddddddddddddddddddddddddddddddddddddddddddddddd")
@@ -160,7 +163,8 @@ class Timeline(PageCase):
 
     def test_says_when_it_shows_bins(self):
         self.open(self.long_trace(500_000))
-        self.assertRegex(chromium.text("#fidelity"), r"^500,000 commands in bins of \S+ µs, the longest [\d,]+ exactly")
+        self.assertRegex(chromium.text("#fidelity"),
+                         r"^500,000 commands in bins of \S+ µs, the longest [\d,]+ exactly")
         self.assertRegex("\n".join(self.tip(0.5)), r"^Mostly kernel_\w+\n[\d.]+% busy in a bin of")
         chromium.click("#kernels tbody tr:last-child")
         chromium.click("#longest")
@@ -179,7 +183,8 @@ class Cards(PageCase):
         shown = [*ODD_NAMES, r"bad\xff\x1b\x0a\u202e"]
         self.assertEqual(chromium.texts(NAMES), shown)
         self.assertEqual(chromium.texts("#labels .clip"), shown)
-        self.assertEqual(chromium.evaluate("[...document.getElementById('counter').options].map(one => one.text)"), shown)
+        self.assertEqual(chromium.evaluate("[...document.getElementById('counter').options].map(one => one.text)"),
+                         shown)
         self.assertIn(ODD_NAMES[1], chromium.text("#notes li"))
         self.assertIn(ODD_NAMES[3], chromium.text("#findings li"))
         self.assertEqual(self.tip(0.02, COMMANDS_Y + 16)[0], ODD_NAMES[0])
@@ -201,10 +206,12 @@ class Cards(PageCase):
         for frame in range(10):
             now += 30 * MS if frame == 6 else 0
             trace.command("shade", now, 3 * MS, frame=frame, labels=["scene", "opaque"], counters={"loads": 2**60 + 1})
-            trace.command("bloom", now + 3 * MS, MS, frame=frame, labels=["scene"], counters={"stores": 5} if frame < 4 else None)
+            trace.command("bloom", now + 3 * MS, MS, frame=frame, labels=["scene"],
+                          counters={"stores": 5} if frame < 4 else None)
             now += 4 * MS
         self.open(trace)
-        self.assertEqual(chromium.texts("#labels .node"), ["scene20 commands40.0 ms100.0%", "opaque10 commands30.0 ms75.0%"])
+        self.assertEqual(chromium.texts("#labels .node"),
+                         ["scene20 commands40.0 ms100.0%", "opaque10 commands30.0 ms75.0%"])
         chromium.click("#labels summary")
         self.assertEqual(chromium.texts("#labels .clip"), ["scene"])
         self.assertEqual(chromium.texts("#counters td")[:2], ["shade", f"{10 * (2**60 + 1):,}"])

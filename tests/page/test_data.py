@@ -27,7 +27,8 @@ class Contents(pages.TestCase):
             expected.append((start, start + length, duration, name))
         data = self.data(trace)
         self.assertEqual(data["commands"]["bin_ns"], 0)
-        self.assertEqual([(*span[:3], data["rows"][span.key]["name"]) for span in pages.spans(data["commands"]["lanes"][0])],
+        self.assertEqual([(*span[:3], data["rows"][span.key]["name"])
+                          for span in pages.spans(data["commands"]["lanes"][0])],
                          sorted(expected))
         self.assertEqual(sum(sum(row["histogram"]) for row in data["rows"]), len(expected))
         self.assertEqual(data["folds"], [])
@@ -43,6 +44,16 @@ class Contents(pages.TestCase):
                          [("sky", True), ("opaque pass", True), ("pass", False)])
         self.assertEqual(data["labels"], [{"name": "frame", "total_ns": 350, "count": 2},
                                           {"name": "opaque", "parent": 0, "total_ns": 300, "count": 1}])
+
+    def test_a_pipeline_creation_has_the_name_of_its_commands(self):
+        trace = traces.Trace().process()
+        for at, (made_as, code, runs_as) in enumerate([("compute_1", "1", "blur"), ("a", "2", "a"), ("b", "2", "b")]):
+            trace.host("vkCreateComputePipelines", START_NS + at * 1000, 500, name=made_as, code_hash=code, tid=7)
+            trace.command(runs_as, START_NS + at * 1000 + 600, 100, code_hash=code)
+        data = self.data(trace)
+        calls = pages.spans(data["host"]["lanes"][0])
+        self.assertEqual([(data["details"][call.detail], call.context) for call in calls],
+                         [("blur", 7), ("a", 7), ("b", 7)])
 
     def test_options_shape_the_page(self):
         trace = traces.Trace().process()
@@ -72,11 +83,14 @@ class Contents(pages.TestCase):
                 times[start // width][name] += part
                 start += part
         bins = pages.bins(lane)
-        self.assertEqual({at: busy for at, (busy, _) in bins.items()}, {at: sum(by.values()) for at, by in times.items()})
-        self.assertEqual([at for at, (_, key) in bins.items() if times[at][data["calls"][key]] < max(times[at].values())], [])
+        self.assertEqual({at: busy for at, (busy, _) in bins.items()},
+                         {at: sum(by.values()) for at, by in times.items()})
+        self.assertEqual([at for at, (_, key) in bins.items()
+                          if times[at][data["calls"][key]] < max(times[at].values())], [])
         shown = data["host"]["shown"]
         self.assertGreater(shown, 5000)
-        self.assertEqual(sorted(span.duration for span in pages.spans(lane)), sorted(call[1] for call in calls)[-shown:])
+        self.assertEqual(sorted(span.duration for span in pages.spans(lane)),
+                         sorted(call[1] for call in calls)[-shown:])
         self.assertEqual(data["host"]["late"], 0)
 
     def test_records_far_out_of_order_are_kept_and_owned_up_to(self):
@@ -115,7 +129,8 @@ class Limits(pages.TestCase):
             trace.command("draw", now, 500, frame=frame)
         [frames] = self.data(trace)["frames"]
         self.assertEqual((frames["count"], frames["group"]), (50_000, 4))
-        self.assertEqual(max((time, number) for number, _, time, _ in pages.unpack(frames["points"], 4)), (900_000, 31_337))
+        self.assertEqual(max((time, number) for number, _, time, _ in pages.unpack(frames["points"], 4)),
+                         (900_000, 31_337))
 
     def test_labels_without_end_fold_into_their_parents(self):
         trace = traces.Trace().process()
@@ -123,7 +138,8 @@ class Limits(pages.TestCase):
             trace.command("step", START_NS + at * 10, 5, labels=["all", f"step {at}"])
         data = self.data(trace)
         self.assertEqual(data["labels"][0], {"name": "all", "total_ns": 550_000, "count": 110_000})
-        self.assertRegex(" ".join(data["folds"]), r"97000 labels are left out.* 10001 commands are counted only under outer")
+        self.assertRegex(" ".join(data["folds"]),
+                         r"97000 labels are left out.* 10001 commands are counted only under outer")
 
     def test_too_much_of_everything(self):
         rng = random.Random(3)
@@ -141,7 +157,8 @@ class Limits(pages.TestCase):
             start = START_NS + at * 10**10 + rng.randrange(10**9)
             trace.command("busy", start, rng.randrange(2**33), frame=at, bytes=rng.randrange(2**60))
             if at % 2:
-                trace.command("batch", start, rng.randrange(2**33), kind="batch").host("wait", start, rng.randrange(2**33))
+                trace.command("batch", start, rng.randrange(2**33), kind="batch")
+                trace.host("wait", start, rng.randrange(2**33))
         data = self.data(trace)
         folds = " ".join(data["folds"])
         for noun in ("programs", "devices", "rows", "container rows", "labels", "commands", "host calls", "frames",

@@ -64,7 +64,10 @@ class Surface {
     }
 }
 
-/** @param {Pen} pen @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
+/**
+ * @param {Pen} pen @param {string} colour
+ * @param {number} x @param {number} y @param {number} width @param {number} height
+ */
 function box(pen, colour, x, y, width, height, alpha = 1) {
     pen.globalAlpha = alpha;
     pen.fillStyle = colour;

@@ -111,7 +111,8 @@ class Timeline {
     /** @param {number} x @param {number} y */
     hit(x, y) {
         const strip = this.strips.find(({track, y: top}) => y >= top && y <= top + track.height);
-        return strip && x >= this.gutter ? strip.track.hit(this.timeAt(x), this.timeAt(SOLID_PIXELS) - this.timeAt(0)) : null;
+        const slack_ns = this.timeAt(SOLID_PIXELS) - this.timeAt(0);
+        return strip && x >= this.gutter ? strip.track.hit(this.timeAt(x), slack_ns) : null;
     }
 
     /** @param {number} x @param {number} y */
@@ -160,8 +161,9 @@ class Timeline {
     step(direction) {
         const places = this.placesOf(selection.value), {start, end} = view.value;
         const at = places.findIndex(place => place.span === this.picked);
-        const place = places[at >= 0 ? at + direction : direction > 0 ? firstWhere(places, ({span}) => span.start >= start)
-                                                                      : firstWhere(places, ({span}) => span.start > end) - 1];
+        const inView = direction > 0 ? firstWhere(places, ({span}) => span.start >= start)
+                                     : firstWhere(places, ({span}) => span.start > end) - 1;
+        const place = places[at >= 0 ? at + direction : inView];
         if (!place)
             return;
         const {track, span} = place, middle = (span.start + span.end) / 2;
@@ -234,7 +236,8 @@ class Timeline {
             if (pans)
                 setView(start + shift, end + shift);
             else if (this.brush || Math.abs(offsetX - from) >= DRAG_PIXELS)
-                this.brush = {from: Math.max(Math.min(from, offsetX), this.gutter), to: Math.max(from, offsetX, this.gutter)};
+                this.brush = {from: Math.max(Math.min(from, offsetX), this.gutter),
+                              to: Math.max(from, offsetX, this.gutter)};
             this.surface.repaint();
         };
         canvas.onpointerup = canvas.onpointercancel = ({type}) => {

@@ -146,7 +146,8 @@ class SpanTrack {
 
     /** @param {number} start @param {number} end */
     binsIn(start, end) {
-        return this.bins.slice(firstWhere(this.bins, bin => bin.end > start), firstWhere(this.bins, bin => bin.start > end));
+        return this.bins.slice(firstWhere(this.bins, bin => bin.end > start),
+                               firstWhere(this.bins, bin => bin.start > end));
     }
 
     /** @param {Pen} pen @param {Scale} scale */
@@ -169,7 +170,8 @@ class SpanTrack {
             const left = Math.max(xOf(scale, span.start), 0);
             const width = Math.max(Math.min(xOf(scale, span.end), scale.pixels) - left, 1);
             const dimmed = selected >= 0 && span.key !== selected;
-            box(pen, this.keys.colour(span.key), left, 0, width > 4 ? width - 0.75 : width, this.height, dimmed ? DIMMED : 1);
+            box(pen, this.keys.colour(span.key), left, 0, width > 4 ? width - 0.75 : width, this.height,
+                dimmed ? DIMMED : 1);
             if (width > 34)
                 write(pen, dimmed ? muted : ink, this.keys.name(span.key), left + 4, this.height / 2 + 0.5, width - 8);
         }
@@ -178,8 +180,8 @@ class SpanTrack {
     /** @param {Span} span @returns {Hit} */
     describe(span) {
         const row = this.keys.rows ? span.key : -1;
-        const lines = [this.keys.name(span.key),
-                       `${formatTime(span.duration)} (${formatCount(span.duration)} ns) at ${formatInstant(span.start, 1)}`,
+        const time = `${formatTime(span.duration)} (${formatCount(span.duration)} ns)`;
+        const lines = [this.keys.name(span.key), `${time} at ${formatInstant(span.start, 1)}`,
                        report.rows[row]?.variant, report.details[span.detail],
                        this.keys.context(span.context)];
         return {span, row, lines: /** @type {string[]} */ (lines.filter(Boolean))};
@@ -195,11 +197,11 @@ class SpanTrack {
             return this.describe(near.reduce((a, b) => b.duration > a.duration ? b : a));
         if (!bin)
             return null;
-        const length = bin.end - bin.start;
+        const length = bin.end - bin.start, start = formatInstant(bin.start, length);
         return {
             row: this.keys.rows ? bin.key : -1,
             lines: [`Mostly ${this.keys.name(bin.key)}`,
-                    `${formatShare(bin.busy / length)} busy in a bin of ${formatTime(length)} at ${formatInstant(bin.start, length)}`],
+                    `${formatShare(bin.busy / length)} busy in a bin of ${formatTime(length)} at ${start}`],
         };
     }
 }
@@ -263,7 +265,8 @@ function labelTracks(commands) {
     let open = [];
     for (const {start, end, context} of commands) {
         open = (paths[context - 1] ?? []).map((key, depth) => {
-            const span = open[depth]?.key === key ? open[depth] : {start, end, duration: 0, key, context: 0, detail: -1};
+            const span = open[depth]?.key === key ? open[depth]
+                                                  : {start, end, duration: 0, key, context: 0, detail: -1};
             if (span !== open[depth])
                 (levels[depth] ??= []).push(span);
             span.end = Math.max(span.end, end);
