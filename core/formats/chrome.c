@@ -3,6 +3,9 @@
 #include "core/formats/timeline.h"
 #include "core/json.h"
 
+/* Perfetto numbers the other kind of flow from 0, among the same ids. */
+#define FIRST_BIND_ID ((uint64_t)1 << 32)
+
 struct chrome {
     struct gs_timeline timeline;
     bool has_events;
@@ -32,27 +35,32 @@ static void put_time(struct gs_buffer *out, const char *key, uint64_t ns)
     gs_buffer_append(out, decimals, sizeof decimals);
 }
 
-static void put_metadata(struct gs_timeline *timeline, uint64_t track, const char *what, const char *key,
-                         const struct gs_text *text)
+static void put_name(struct gs_timeline *timeline, uint64_t track, const char *what,
+                     const struct gs_text *name)
 {
     struct gs_buffer *out = open_event(timeline, "M", track);
     gs_json_string(out, "name", what);
     gs_json_open(out, "args", '{');
-    gs_json_text(out, key, text);
+    gs_json_text(out, "name", name);
     gs_buffer_puts(out, "}}");
 }
 
+/* The remark goes in the name, since Perfetto ignores a process's labels in this format. */
 static void draw_process(struct gs_timeline *timeline, const struct gs_text *remark)
 {
     const struct gs_drawn_process *process = timeline->process;
-    put_metadata(timeline, process->id, "process_name", "name", process->title);
-    if (remark->length)
-        put_metadata(timeline, process->id, "process_labels", "labels", remark);
+    struct gs_buffer whole = {0};
+    gs_buffer_append(&whole, process->title->bytes, process->title->length);
+    gs_buffer_puts(&whole, remark->length ? ": " : "");
+    gs_buffer_append(&whole, remark->bytes, remark->length);
+    struct gs_text name = gs_text_in(&whole, &timeline->encoder.bytes);
+    put_name(timeline, process->id, "process_name", &name);
+    gs_buffer_free(&whole);
 }
 
 static void draw_track(struct gs_timeline *timeline, uint64_t id, const struct gs_text *name)
 {
-    put_metadata(timeline, id, "thread_name", "name", name);
+    put_name(timeline, id, "thread_name", name);
 }
 
 static void draw_thread(struct gs_timeline *timeline, const struct gs_drawn_thread *thread)
@@ -60,13 +68,22 @@ static void draw_thread(struct gs_timeline *timeline, const struct gs_drawn_thre
     draw_track(timeline, thread->id, thread->title);
 }
 
-/* One end of a flow, which binds to the slice that is on the track at that time. */
-static void put_flow(struct gs_timeline *timeline, bool starts, uint64_t track, uint64_t time_ns,
-                     uint64_t event)
+/* Closes a slice's event and makes it one end of a flow. Two keys in the slice do that, unless both ends have
+ * the same time: Perfetto then takes the longer slice first, and needs separate events, which it takes last.
+ */
+static void close_with_flow(struct gs_timeline *timeline, bool starts, uint64_t track,
+                            const struct gs_work *work)
 {
-    struct gs_buffer *out = open_event(timeline, starts ? "s" : "f", track);
-    put_time(out, "ts", time_ns);
-    gs_json_number(out, "id", event);
+    struct gs_buffer *out = &timeline->encoder.bytes;
+    if (work->command->submit_ns != work->command->start_ns) {
+        gs_json_handle(out, "bind_id", FIRST_BIND_ID + work->event);
+        gs_buffer_puts(out, starts ? ",\"flow_out\":true}" : ",\"flow_in\":true}");
+        return;
+    }
+    gs_json_close(out, '}');
+    open_event(timeline, starts ? "s" : "f", track);
+    put_time(out, "ts", work->command->start_ns);
+    gs_json_number(out, "id", work->event);
     gs_buffer_puts(out, ",\"cat\":\"gpu\",\"name\":\"submit\"");
     gs_buffer_puts(out, starts ? "}" : ",\"bp\":\"e\"}");
 }
@@ -95,9 +112,10 @@ __attribute__((flatten)) static void draw_mark(struct gs_timeline *timeline, con
         }
         gs_json_close(out, '}');
     }
-    gs_json_close(out, '}');
     if (mark->flow)
-        put_flow(timeline, true, mark->track, mark->time_ns, mark->flow);
+        close_with_flow(timeline, true, mark->track, mark->flow);
+    else
+        gs_json_close(out, '}');
 }
 
 __attribute__((flatten)) static void draw_work(struct gs_timeline *timeline, const struct gs_work *work)
@@ -111,9 +129,11 @@ __attribute__((flatten)) static void draw_work(struct gs_timeline *timeline, con
     gs_json_string(out, "cat", gs_kind_name(command->kind));
     gs_json_open(out, "args", '{');
     gs_json_arguments(out, command, 0, GS_STAGE_FIELD);
-    gs_buffer_puts(out, "}}");
+    gs_json_close(out, '}');
     if (work->ends_flow)
-        put_flow(timeline, false, track, command->start_ns, work->event);
+        close_with_flow(timeline, false, track, work);
+    else
+        gs_json_close(out, '}');
 }
 
 /* A name may arrive after the commands that it belongs to, so it is an event of its own. */

@@ -31,7 +31,7 @@ static const struct gs_text *title_of(struct gs_timeline *timeline, const struct
     struct gs_buffer *title = &timeline->scratch;
     gs_buffer_clear(title);
     gs_buffer_append(title, name->bytes, name->length);
-    if (taken && *taken && owner->queue)
+    if (taken && *taken && owner->row)
         gs_buffer_printf(title, ", queue %" PRIu64 "%s", owner->queue->number, owner->row->suffix);
     else if (taken && *taken)
         gs_buffer_printf(title, ", device %" PRIu64, owner->device);

@@ -1,5 +1,7 @@
 /* CSV: a row a command, for spreadsheets and data frames. Every cell is written with a comma after it, and
  * the last of a row becomes the line's end. */
+#include <strings.h>
+
 #include "core/formats/arguments.h"
 #include "core/sink.h"
 
@@ -44,11 +46,17 @@ static bool looks_numeric(const char *bytes, size_t length)
     return true;
 }
 
+static bool looks_boolean(const char *bytes, size_t length)
+{
+    return (length == strlen("true") && strncasecmp(bytes, "true", length) == 0) ||
+           (length == strlen("false") && strncasecmp(bytes, "false", length) == 0);
+}
+
 /* A leading apostrophe is itself guarded, so that taking one off always gives the name. */
 static bool needs_guard(const char *bytes, size_t length)
 {
     if (!length || (*bytes >= 'A' && *bytes <= 'z'))
-        return false;
+        return looks_boolean(bytes, length);
     return *bytes == '\'' || starts_formula(bytes, length) || looks_numeric(bytes, length);
 }
 

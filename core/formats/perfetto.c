@@ -168,7 +168,7 @@ static void draw_mark(struct gs_timeline *timeline, const struct gs_mark *mark)
     }
     if (mark->flow) {
         size_t start = gs_pb_open(out, pf_Event_gpu_correlation_tag);
-        gs_pb_number(out, pf_Correlation_submitted_event_ids_tag, perfetto->id_base + mark->flow);
+        gs_pb_number(out, pf_Correlation_submitted_event_ids_tag, perfetto->id_base + mark->flow->event);
         gs_pb_close(out, start);
     }
     gs_perfetto_close(perfetto, frame);

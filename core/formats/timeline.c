@@ -14,9 +14,9 @@ static void note_time(struct gs_timeline *timeline, uint64_t time_ns)
 }
 
 /* An instant: a record has the time at which the call began, but not how long it took. */
-static void draw_submission(struct gs_timeline *timeline, const struct gs_drawn_queue *queue,
-                            const struct gs_command *command, uint64_t flow)
+static void draw_submission(struct gs_timeline *timeline, const struct gs_work *work)
 {
+    const struct gs_command *command = work->command;
     static const struct gs_text submit = GS_TEXT("submit");
     const struct gs_drawn_thread *thread = gs_timeline_thread(timeline, command->tid);
     if (!thread)
@@ -24,7 +24,7 @@ static void draw_submission(struct gs_timeline *timeline, const struct gs_drawn_
     timeline->canvas->mark(
         timeline, &(struct gs_mark){
                       GS_INSTANT, thread->id, command->submit_ns,
-                      queue->is_opencl ? or_else(command->call, &submit) : &submit, .flow = flow,
+                      work->queue->is_opencl ? or_else(command->call, &submit) : &submit, .flow = work,
                       .notes = {{"queue", .number = command->queue}, {"submit", .number = command->submit}}});
 }
 
@@ -85,7 +85,7 @@ static void draw_command(struct gs_timeline *timeline, const struct gs_command *
     queue->submit = command->submit;
     note_time(timeline, work.end_ns);
     if (work.ends_flow)
-        draw_submission(timeline, queue, command, work.event);
+        draw_submission(timeline, &work);
     timeline->canvas->work(timeline, &work);
     draw_surroundings(timeline, &work);
     if (command->counter_names)

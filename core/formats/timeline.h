@@ -68,6 +68,17 @@ struct gs_drawn_process {
     uint64_t latest_ns, lost;
 };
 
+/* A measured command. */
+struct gs_work {
+    const struct gs_command *command;
+    const struct gs_text *name;
+    struct gs_drawn_queue *queue;
+    struct gs_row *row;
+    uint64_t event; /* from 1 in the file */
+    uint64_t end_ns;
+    bool ends_flow; /* it is the first of its submission */
+};
+
 enum gs_phase {
     GS_SLICE,
     GS_SLICE_BEGIN,
@@ -86,20 +97,9 @@ struct gs_mark {
     uint64_t track, time_ns;
     const struct gs_text *name;       /* null only for GS_SLICE_END */
     uint64_t end_ns;                  /* of a GS_SLICE */
-    uint64_t flow;                    /* the event that it leads to, or 0 */
+    const struct gs_work *flow;       /* what it leads to, or null */
     const struct gs_command *command; /* whose arguments it has, or null */
     struct gs_note notes[2];          /* up to the first without a key */
-};
-
-/* A measured command. */
-struct gs_work {
-    const struct gs_command *command;
-    const struct gs_text *name;
-    struct gs_drawn_queue *queue;
-    struct gs_row *row;
-    uint64_t event; /* from 1 in the file */
-    uint64_t end_ns;
-    bool ends_flow; /* it is the first of its submission */
 };
 
 struct gs_counter_track {

@@ -46,7 +46,7 @@ class Csv(harness.TestCase):
         self.assertTrue(self.path.read_bytes().startswith(b"\xef\xbb\xbfapi,kind,"))
 
     def test_names_stay_text(self):
-        guarded = ["=1+1", "+1", "-DN=4", "@SUM(A1)", " =1", "＝1", "'quoted", "1234e567", "007", "1/2", ".5"]
+        guarded = ["=1+1", "+1", "-DN=4", "@SUM(A1)", " =1", "＝1", "'quoted", "1234e567", "007", "1/2", ".5", "TRUE"]
         expected = {name: "'" + name for name in guarded} | {name: name for name in ['a,"b"', "模糊 🔥", "2d_blur", "a;b"]}
         expected |= {"\t=1": r"\x09=1", "a\r\n=1": r"a\x0d\x0a=1", "\x1b[0m": r"\x1b[0m", b"\xff": r"\xff",
                      "a;=1": "a;'=1", 'a;"=1"': 'a;\'"=1"'}

@@ -58,7 +58,8 @@ class Cases:
     def test_names_stay_text(self):
         trace = traces.Trace().process(program=NAMES[0])
         for i, name in enumerate([*NAMES, b"bad \xff\xc3"]):
-            trace.command(name, 1000 * i + 1, 10, labels=[name], variant=name).host("wait", 1000 * i + 20, 5, name=name)
+            trace.command(name, 1000 * i + 1, 10, labels=[name], variant=name, counters={name: 1})
+            trace.host("wait", 1000 * i + 20, 5, name=name)
         view = self.view(trace)
         self.assert_shows_records(view)
         self.assertEqual([each.name for each in view.row("labels")], [*NAMES, "bad \ufffd\ufffd"])
@@ -114,14 +115,18 @@ class Cases:
 
     def test_unmeasured_and_lost(self):
         trace = traces.Trace().process().record("loss", count=2, reason="early").command("timed", 1000, 10)
-        trace.command("skipped", 500, unmeasured="no timestamps").record("loss", count=40, reason="full")
+        trace.command("skipped", 500, kind="batch", stands_in=True, unmeasured="no timestamps")
+        trace.record("loss", count=40, reason="full")
         view = self.view(trace)
         self.assertEqual(view.spans(None), [("timed", 1000, 1010, 0)])
         self.assertEqual(view.spans("unmeasured"), [("skipped", 500, 500, 0)])
         self.assertEqual(view.row("unmeasured")[0].args["unmeasured"], "no timestamps")
         self.assertEqual([(each.start, each.args["count"], each.args["reason"]) for each in view.named("loss reported")],
                          [(1010, "40", "full")])
-        self.assertIn(b"42 records lost", self.path.read_bytes())
+        if self.extension == ".json":
+            self.assertEqual(view.processes, {100: "app: 42 records lost"})
+        else:
+            self.assertIn(b"42 records lost", self.path.read_bytes())
 
     def test_counter_tracks(self):
         trace = traces.Trace().process().record("counter", device=0, name="n", unit="bytes", description="Read")
@@ -287,3 +292,15 @@ class PerfettoInProcessor(Cases, harness.TestCase):
         self.assertEqual([(source.pid, target.pid) for source, target in view.flows], [(100, 100), (101, 101)])
         self.assertEqual(view.levels("n101"), [(101, 111, 101)])
         self.assertEqual(viewers.query(self.path, times="ts FROM gpu_slice")["times"], [[5100], [5101]])
+
+    def test_lines_up_with_a_system_trace(self):
+        self.view(traces.Trace().process(boot_offset_ns=5000).command("k", 2000, 10))
+        snapshots = "".join(f"packet {{ sequence_id: 1 clock_snapshot {{ clocks {{ clock_id: 6 timestamp: {ns + 5000} }} "
+                            f"clocks {{ clock_id: 3 timestamp: {ns} }} }} }}" for ns in (1000, 9000))
+        system = snapshots + """
+            packet { sequence_id: 1 track_descriptor { uuid: 1 thread { pid: 100 tid: 100 } } }
+            packet { sequence_id: 1 timestamp: 6500 track_event { type: INSTANT track_uuid: 1 name: "woken" } }"""
+        self.path.write_bytes(self.path.read_bytes() + viewers.protoc("--encode", system.encode()))
+        view = self.read(self.path)
+        self.assertEqual(sorted((each.start, each.name, each.tid) for each in view.slices),
+                         [(1500, "woken", 100), (2000, "k", None), (2000, "submit", 100)])

@@ -106,6 +106,10 @@ def read_chrome(path):
             if event.get("dur"):
                 busy[tid].append((each.start, each.end))
             latest[tid, time] = each
+            if event.get("flow_out"):
+                sources[event["bind_id"]] = each
+            if event.get("flow_in"):
+                view.flows.append((sources.pop(event["bind_id"]), each))
     for spans in map(sorted, busy.values()):
         assert all(a[1] <= b[0] for a, b in zip(spans, spans[1:])), "slices overlap on one track"
     view.slices += nest(edges)
@@ -122,14 +126,17 @@ class Message(dict):
         return self[key][0] if self[key] else default
 
 
-def decode(path):
-    """The packets of a Perfetto trace, by protoc."""
-    with path.open("rb") as file:
-        run = subprocess.run(["protoc", "--decode=pf.Trace", "-I", harness.BUILD / "tests/data", "perfetto.proto"],
-                             stdin=file, capture_output=True, check=True)
+def protoc(direction, data):
+    run = subprocess.run(["protoc", f"{direction}=pf.Trace", "-I", harness.BUILD / "tests/data", "perfetto.proto"],
+                         input=data, capture_output=True, check=True)
     assert not run.stderr, run.stderr
+    return run.stdout
+
+
+def decode(path):
+    """The packets of a Perfetto trace."""
     stack = [Message()]
-    for line in run.stdout.decode().split("\n")[:-1]:
+    for line in protoc("--decode", path.read_bytes()).decode().split("\n")[:-1]:
         key, _, value = line.strip().partition(" ")
         assert not key[0].isdigit(), f"a field that the schema lacks: {line}"
         if key == "}":
