@@ -8,14 +8,9 @@
 #define TEST_PREFIX GS_VARIABLE_PREFIX "TEST_"
 
 /* Variables of ours that are not settings. They are read under these spellings only. */
-static const char *const reserved[] = {"GPUSTAMP_ENABLE",
-                                       "GPUSTAMP_DISABLE",
-                                       "GPUSTAMP_TRACE_PROCESSOR",
-                                       GS_CONFIG_VARIABLE,
-                                       GS_LAUNCHER_TRACE_VARIABLE,
-                                       GS_LAUNCHER_FOLDER_VARIABLE,
-                                       GS_LAUNCHER_RUN_VARIABLE,
-                                       NULL};
+static const char *const reserved[] = {
+    "GPUSTAMP_ENABLE",          "GPUSTAMP_DISABLE",          "GPUSTAMP_TRACE_PROCESSOR", GS_CONFIG_VARIABLE,
+    GS_LAUNCHER_TRACE_VARIABLE, GS_LAUNCHER_FOLDER_VARIABLE, GS_LAUNCHER_RUN_VARIABLE,   NULL};
 
 static void check_other(struct gs_configuration *configuration, struct gs_place place)
 {

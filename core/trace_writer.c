@@ -140,5 +140,5 @@ static void release(struct gs_encoder *encoder)
     gs_id_map_free(&((struct writer *)encoder)->text_numbers);
 }
 
-const struct gs_format gs_format_native = {
-    ".gpustamp", sizeof(struct writer), encode, .seal = seal, .release = release, .empty = open_chunk};
+const struct gs_format gs_format_native = {".gpustamp",  sizeof(struct writer), encode,
+                                           .seal = seal, .release = release,    .empty = open_chunk};

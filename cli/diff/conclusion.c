@@ -106,6 +106,9 @@ static void inspect_common_change(struct gs_comparison *comparison)
 static void inspect_run_counts(struct gs_comparison *comparison)
 {
     size_t before = comparison->sides[GS_BEFORE].runs.count, after = comparison->sides[GS_AFTER].runs.count;
+    if (GS_MIN(before, after) == 1)
+        note(comparison, false, NULL,
+             "one run cannot show drift between runs, so only a change of over 1.5 times counts");
     if (GS_MIN(before, after) > 1 && GS_MIN(before, after) < ADVISED_RUNS)
         note(comparison, false, NULL,
              "with fewer than %d runs a side, only a large change can be told from drift", ADVISED_RUNS);
@@ -134,12 +137,23 @@ static void name_slower(struct gs_buffer *out, size_t kernels, bool total)
     gs_buffer_printf(out, "%s %s slower", total ? "the total" : "", kernels + total > 1 ? "are" : "is");
 }
 
+static enum gs_verdict failing_verdict(const struct gs_comparison *comparison)
+{
+    return comparison->gates ? GS_REGRESSED : GS_SLOWER;
+}
+
+static bool has_failing_verdict(const struct gs_comparison *comparison)
+{
+    return count_verdicts(comparison).of[failing_verdict(comparison)] ||
+           comparison->total.verdict == failing_verdict(comparison);
+}
+
 static enum gs_outcome weigh(struct gs_comparison *comparison)
 {
     struct gs_buffer *out = &comparison->conclusion;
     struct tally tally = count_verdicts(comparison);
-    enum gs_verdict worst = comparison->gates ? GS_REGRESSED : GS_SLOWER;
-    bool found = tally.of[worst] || comparison->total.verdict == worst;
+    enum gs_verdict worst = failing_verdict(comparison);
+    bool found = has_failing_verdict(comparison);
     if (found)
         name_slower(out, tally.of[worst], comparison->total.verdict == worst);
     else
@@ -171,11 +185,10 @@ bool gs_conclude(struct gs_comparison *comparison)
     if (has_obstacle) {
         comparison->outcome = GS_INCOMPARABLE;
         gs_buffer_puts(out, "these traces cannot settle whether the program got slower");
-    } else if (!comparison->total.shift.has_interval) {
+    } else if (!comparison->total.shift.has_interval && !has_failing_verdict(comparison)) {
         comparison->outcome = GS_INCONCLUSIVE;
-        gs_buffer_puts(
-            out,
-            "a side with one run cannot tell a change from drift between runs; record with run --repeat 7");
+        gs_buffer_puts(out, "a side with one run cannot tell a small change from drift between runs; record "
+                            "with run --repeat 7");
     } else {
         comparison->outcome = weigh(comparison);
     }

@@ -61,7 +61,7 @@ static void explain_undecided(const struct gs_comparison *comparison)
                    note->detail ? note->detail->bytes : "");
     }
     if (comparison->outcome == GS_INCONCLUSIVE)
-        gs_say("nothing was judged: %s", comparison->conclusion.bytes);
+        gs_say("inconclusive: %s", comparison->conclusion.bytes);
 }
 
 static int present(const struct gs_comparison *comparison, const struct gs_arguments *arguments)
@@ -120,8 +120,8 @@ const struct gs_verb gs_verb_diff = {
     .synopsis = "BEFORE AFTER [--fail-above PERCENT] [--markdown | --json] [OPTION]...",
     .summary = "show what changed between two traces, and fail on a regression",
     .details = "Pairs kernels by name and variant, and gives each change a confidence interval from the\n"
-               "differences between runs. Record both traces with run --repeat: a side with one run shows\n"
-               "the changes but cannot judge them.\n",
+               "differences between runs. Record both traces with run --repeat: with one run on a side,\n"
+               "only a change of over 1.5 times counts.\n",
     .examples = "  gpustamp diff before.gpustamp after.gpustamp --fail-above 5\n"
                 "  gpustamp diff before.gpustamp after.gpustamp --markdown > comment.md\n",
     .operand = "two traces",

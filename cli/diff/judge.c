@@ -14,6 +14,11 @@
 /* Enough for a median that one kernel's own long calls do not move. */
 #define LEAST_WITNESSES 3
 
+/* A lone run shows no drift, so a generous amount is assumed, for kernels with enough calls to have a
+ * typical time. */
+#define ASSUMED_DRIFT_FACTOR 1.5
+#define LEAST_LONE_CALLS 5
+
 struct judge {
     const struct gs_comparison *comparison;
     double chance;   /* that one test may take */
@@ -87,6 +92,17 @@ static bool stands_out(const struct judge *judge, const struct gs_pair *pair, do
     return is_clear(shift_without(judge, pair, GS_TYPICAL, judge->drift), sign, judge->chance);
 }
 
+static enum gs_verdict verdict_on_lone_run(const struct gs_comparison *comparison, const struct gs_pair *pair,
+                                           struct gs_shift shift)
+{
+    double change = shift.after - shift.before, beyond = fabs(change) - log(ASSUMED_DRIFT_FACTOR);
+    if (!(beyond > 0) || fmin(pair->calls[GS_BEFORE], pair->calls[GS_AFTER]) < LEAST_LONE_CALLS)
+        return GS_UNCERTAIN;
+    if (change < 0)
+        return GS_FASTER;
+    return comparison->gates && beyond > log1p(comparison->limit) ? GS_REGRESSED : GS_SLOWER;
+}
+
 static enum gs_verdict verdict_on(const struct judge *judge, const struct gs_pair *pair,
                                   enum gs_measure measure, struct gs_shift shift)
 {
@@ -94,7 +110,7 @@ static enum gs_verdict verdict_on(const struct judge *judge, const struct gs_pai
     if (!matters(judge->comparison, pair, measure))
         return GS_SMALL;
     if (!shift.has_interval)
-        return GS_UNCERTAIN;
+        return measure == GS_TYPICAL ? verdict_on_lone_run(judge->comparison, pair, shift) : GS_UNCERTAIN;
     if (!excludes_zero(shift, sign) ||
         !(is_clear(shift, sign, judge->chance) || (measure == GS_TYPICAL && stands_out(judge, pair, sign))))
         return GS_NO_EVIDENCE;

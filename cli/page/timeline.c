@@ -150,13 +150,6 @@ static void list_queue(struct gs_page_timeline *timeline, const struct gs_queue_
     gs_json_close(out, '}');
 }
 
-static int compare_busy_times(const void *left, const void *right)
-{
-    const struct gs_queue_use *a = *(struct gs_queue_use *const *)left,
-                              *b = *(struct gs_queue_use *const *)right;
-    return (a->busy_ns < b->busy_ns) - (a->busy_ns > b->busy_ns);
-}
-
 /* In the report's order if all fit, and otherwise the busiest. */
 static void choose_queues(struct gs_page_timeline *timeline)
 {
@@ -166,7 +159,7 @@ static void choose_queues(struct gs_page_timeline *timeline)
             gs_buffer_append(&timed, queue, sizeof *queue);
     }
     if (GS_ITEM_COUNT(&timed, struct gs_queue_use *) > GS_PAGE_QUEUES)
-        gs_buffer_sort(&timed, sizeof(struct gs_queue_use *), compare_busy_times);
+        gs_buffer_sort(&timed, sizeof(struct gs_queue_use *), gs_compare_busy_times);
     GS_EACH (queue, &timed, const struct gs_queue_use *)
         list_queue(timeline, *queue);
     timeline->queues.limit = gs_page_index_count(&timeline->queues);

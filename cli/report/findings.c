@@ -182,6 +182,13 @@ static void find_imbalance(struct gs_findings *findings)
     gs_id_map_free(&excesses);
 }
 
+int gs_compare_busy_times(const void *left, const void *right)
+{
+    const struct gs_queue_use *a = *(struct gs_queue_use *const *)left,
+                              *b = *(struct gs_queue_use *const *)right;
+    return (a->busy_ns < b->busy_ns) - (a->busy_ns > b->busy_ns);
+}
+
 static int compare_queues(const void *left, const void *right)
 {
     const struct gs_queue_use *a = *(struct gs_queue_use *const *)left,

@@ -63,6 +63,9 @@ void gs_findings_free(struct gs_findings *findings);
 void gs_find_causes(const struct gs_process_use *process, uint64_t start_ns, uint64_t end_ns, bool with_waits,
                     struct gs_cause causes[GS_GAP_CAUSES]);
 
+/* For sorting pointers to queues, the busiest first. */
+int gs_compare_busy_times(const void *left, const void *right);
+
 static inline uint64_t gs_later_mean_ns(const struct gs_kernel_use *kernel)
 {
     return kernel->later_ns / kernel->later_count;

@@ -186,7 +186,8 @@ static void tell_frames(struct writer *writer)
         say_process(writer, use->process);
         say_time(writer, ": median ", gs_histogram_percentile(&use->times, 50));
         say_time(writer, ", p99 ", gs_histogram_percentile(&use->times, 99));
-        say_time(writer, "; median device time ", gs_histogram_percentile(&use->device_times, 50));
+        say_time(writer, "; the device was busy for a median of ",
+                 gs_histogram_percentile(&use->device_times, 50));
         end(writer, "frames", 0, 0);
         for (size_t i = 0; i < GS_WORST_FRAMES; i++)
             tell_frame(writer, use, &use->worst[i]);

@@ -24,13 +24,6 @@ static void add_queue(struct gs_table *table, const struct gs_queue_use *queue, 
     gs_table_time(table, gs_histogram_percentile(&queue->latency, 50));
 }
 
-static int compare_busy_times(const void *left, const void *right)
-{
-    const struct gs_queue_use *a = *(struct gs_queue_use *const *)left,
-                              *b = *(struct gs_queue_use *const *)right;
-    return (a->busy_ns < b->busy_ns) - (a->busy_ns > b->busy_ns);
-}
-
 static void end_table(struct gs_buffer *out, struct gs_table *table, size_t more, const char *noun,
                       struct gs_terminal terminal)
 {
@@ -54,7 +47,7 @@ static void print_queues(struct gs_buffer *out, const struct gs_report *report, 
     }
     size_t count = GS_ITEM_COUNT(&timed, struct gs_queue_use *), shown = GS_MIN(count, SHOWN_QUEUES);
     if (shown < count)
-        gs_buffer_sort(&timed, sizeof(struct gs_queue_use *), compare_busy_times);
+        gs_buffer_sort(&timed, sizeof(struct gs_queue_use *), gs_compare_busy_times);
     if (count) {
         bool names_process = report->stats.processes > 1;
         struct gs_table table = {0};

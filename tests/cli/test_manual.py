@@ -42,7 +42,7 @@ class Manual(settings_support.TestCase):
         self.write("a trace.gpustamp")
         for line, expected in [
                 ("r", ["report", "run"]), ("help set", ["settings"]), ("run --gr", ["--granularity"]),
-                ("run --", sorted([*self.options(), "--help", "--replay"])), ("report --j", ["--json"]),
+                ("run --", sorted([*self.options(), "--help", "--repeat", "--replay"])), ("report --j", ["--json"]),
                 ("run --granularity ", ["command", "pass", "submit"]), ("run --granularity=s", ["submit"]),
                 ("settings --kinds copy,d", ["copy,dispatch", "copy,draw"]), ("run --isolate=", ["0", "1"]),
                 ("run --frames ", []), ("run -o a", ["a trace.gpustamp"]), ("export x -o a", ["a trace.gpustamp"]),

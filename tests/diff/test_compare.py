@@ -82,14 +82,23 @@ class Verdicts(Case):
         faster = [(name, ns // 2, fields) for name, ns, fields in peers]
         self.assertEqual(self.gate(USUAL + peers, USUAL + faster, limit=0)["verdicts"]["blur"], "within drift")
 
-    def test_one_run_a_side_is_not_judged(self):
+    def test_one_run_a_side_cannot_show_a_small_change(self):
         result = self.gate(runs(USUAL, [1]), runs(SLOWER, [1]))
         self.assertEqual((result["outcome"], result["verdicts"]["blur"]), ("inconclusive", "unknown"))
         self.assert_change(result["by name"]["blur"], 20)
         self.assertNotIn("low_percent", result["by name"]["blur"])
         run = self.diff(runs(USUAL, [1]), runs(SLOWER, [1]), "--fail-above=5")
         self.assertRegex(run.stdout, "INCONCLUSIVE: a side with one run.*--repeat")
-        self.assertIn("nothing was judged", run.stderr)
+        self.assertIn("inconclusive", run.stderr)
+
+    def test_one_run_a_side_still_catches_a_gross_change(self):
+        doubled = runs(calls("blur", 200_000) + calls("sum", 50_000) + calls("once", 900_000, 1), [1])
+        usual = runs(USUAL + calls("once", 300_000, 1), [1])
+        result = self.gate(usual, doubled, status=1)
+        self.assertEqual(result["verdicts"], {"blur": "regressed", "sum": "unknown", "once": "unknown"})
+        self.assertIn("one run cannot show drift", result["notes"][0]["message"])
+        self.assertEqual(self.gate(usual, doubled, limit=50)["verdicts"]["blur"], "slower")
+        self.assertEqual(self.gate(doubled, usual)["verdicts"]["blur"], "faster")
 
     def test_many_runs_do_not_vouch_for_a_lone_one(self):
         self.assertEqual(self.gate(USUAL, runs(SLOWER, [1]))["outcome"], "inconclusive")
