@@ -26,6 +26,8 @@ uint64_t gs_record_time_ns(enum gs_type type, const void *record)
 {
     if (type == GS_COMMAND)
         return ((const struct gs_command *)record)->submit_ns;
+    if (type == GS_SAMPLE)
+        return ((const struct gs_sample *)record)->start_ns;
     return type == GS_HOST ? ((const struct gs_host *)record)->start_ns : 0;
 }
 
@@ -150,6 +152,10 @@ static void shift(enum gs_type type, union gs_record *record, uint64_t shift_ns)
     case GS_HOST:
         record->host.start_ns += shift_ns;
         record->host.end_ns += shift_ns;
+        break;
+    case GS_SAMPLE:
+        record->sample.start_ns += shift_ns;
+        record->sample.end_ns += shift_ns;
         break;
     case GS_PROCESS:
         record->process.wall_offset_ns -= shift_ns;

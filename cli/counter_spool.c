@@ -55,7 +55,7 @@ void gs_counter_spool_put(struct gs_counter_spool *spool, uint64_t position, con
 
 static void add_missing(struct gs_counter_spool *spool, const struct gs_command *command)
 {
-    for (struct gs_counter_cursor cursor = {.command = command}; gs_counter_next(&cursor);) {
+    for (struct gs_counter_cursor cursor = GS_COUNTERS_OF(command); gs_counter_next(&cursor);) {
         uint64_t *seen = gs_id_map_at(&spool->merged_names, cursor.name.hash);
         if (seen && !(*seen)++)
             gs_counter_values_add(&spool->merged, &cursor.name, cursor.value);
@@ -78,7 +78,7 @@ void gs_counter_spool_merge(struct gs_counter_spool *spool, uint64_t position, s
             read_at(spool, at + sizeof entry, spool->values.bytes, values.length))
             add_missing(spool, &(struct gs_command){.counter_names = entry.names, .counter_values = &values});
     }
-    gs_counter_values_attach(&spool->merged, command);
+    GS_COUNTER_VALUES_ATTACH(&spool->merged, command);
 }
 
 void gs_counter_spool_free(struct gs_counter_spool *spool)

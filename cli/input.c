@@ -60,7 +60,8 @@ static bool is_export(int fd, const char *path)
 {
     static const char opening[] = "{\"type\":";
     char start[sizeof opening] = "";
-    return gs_format_of(path) == &gs_format_jsonl ||
+    const struct gs_format *format = gs_format_of(path);
+    return (format && format != &gs_format_native) ||
            (pread(fd, start, sizeof start - 1, 0) > 0 && strcmp(start, opening) == 0);
 }
 
@@ -78,7 +79,7 @@ static bool is_readable(int fd, const char *path, const struct gs_read_result *r
     else if (result->status == GPUSTAMP_TRACE_OK)
         gs_say("%s is torn or damaged, and no whole chunk is left", path);
     else if (is_export(fd, path))
-        gs_say("%s is a JSON Lines export, not a gpustamp trace; record to a .gpustamp file and name that",
+        gs_say("%s is an export, not a gpustamp trace; record to a .gpustamp file and name that",
                path);
     else
         gs_say("%s is not a gpustamp trace", path);

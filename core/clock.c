@@ -24,7 +24,7 @@ void gs_clock_init(struct gs_clock *clock, double period_ns, unsigned valid_bits
 {
     *clock = (struct gs_clock){
         .period_ns = period_ns,
-        .mask = valid_bits >= 64 ? UINT64_MAX : (UINT64_C(1) << valid_bits) - 1,
+        .mask = gs_wrap_mask(valid_bits),
         .rate = 1,
     };
 }
@@ -93,7 +93,8 @@ void gs_clock_calibrate(struct gs_clock *clock, gs_clock_sampler *sampler, void 
 /* Host nanoseconds from submission to the interval's first tick. */
 static double latency_ns(struct gs_clock *clock, const struct gs_interval *work, double span_ns)
 {
-    double queued_ns = (double)((work->first_ticks - work->queued_ticks) & clock->mask) * clock->period_ns;
+    double queued_ns =
+        (double)gs_wrap_difference(work->queued_ticks, work->first_ticks, clock->mask) * clock->period_ns;
     double anchor_age_ns = (double)(int64_t)(work->submit_ns - clock->anchor.host_ns);
     double end_ns = device_ns_since(clock, &clock->anchor, work->last_ticks, work->seen_ns) * clock->rate;
     double latency = end_ns - span_ns * clock->rate - anchor_age_ns;
@@ -146,7 +147,7 @@ struct gs_placement gs_clock_place(struct gs_clock *clock, struct gs_order *orde
 {
     struct gs_placement placement = {
         .first_ticks = work->first_ticks,
-        .span_ticks = (work->last_ticks - work->first_ticks) & clock->mask,
+        .span_ticks = gs_wrap_difference(work->first_ticks, work->last_ticks, clock->mask),
         .mask = clock->mask,
         .period_ns = clock->period_ns,
         .host_period_ns = clock->period_ns,
@@ -154,7 +155,7 @@ struct gs_placement gs_clock_place(struct gs_clock *clock, struct gs_order *orde
     double span_ns = (double)placement.span_ticks * clock->period_ns;
     double latency = allow_for_waiting(clock, work, span_ns, latency_ns(clock, work, span_ns));
     uint64_t mapped_ns = work->submit_ns + (uint64_t)(latency + 0.5);
-    bool follows = ((work->first_ticks - order->last_ticks) & clock->mask) <= clock->mask / 2;
+    bool follows = gs_wrap_difference(order->last_ticks, work->first_ticks, clock->mask) <= clock->mask / 2;
     placement.start_ns = follows ? GS_MAX(mapped_ns, order->end_ns) : mapped_ns;
 
     /* Stretching towards the mapped end keeps drift and the shift above from adding up over a busy queue. */

@@ -12,6 +12,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "core/wrapping.h"
+
 #define GS_MS UINT64_C(1000000)
 
 static inline uint64_t gs_clock_read_ns(clockid_t clock)
@@ -77,7 +79,8 @@ void gs_clock_calibrate(struct gs_clock *clock, gs_clock_sampler *sampler, void 
 static inline bool gs_clock_plausible(const struct gs_clock *clock, uint64_t from, uint64_t to,
                                       uint64_t host_ns)
 {
-    return (double)((to - from) & clock->mask) * clock->period_ns <= (double)host_ns * 1.1 + (double)GS_MS;
+    return (double)gs_wrap_difference(from, to, clock->mask) * clock->period_ns <=
+           (double)host_ns * 1.1 + (double)GS_MS;
 }
 
 /* The interval's ticks must be plausible. */
@@ -92,7 +95,7 @@ static inline uint64_t gs_ticks_to_ns(uint64_t ticks, double period_ns)
 /* Ticks since the interval's first; beyond span_ticks for a value outside it. */
 static inline uint64_t gs_placement_offset(const struct gs_placement *placement, uint64_t ticks)
 {
-    return (ticks - placement->first_ticks) & placement->mask;
+    return gs_wrap_difference(placement->first_ticks, ticks, placement->mask);
 }
 
 static inline uint64_t gs_placement_host_ns(const struct gs_placement *placement, uint64_t ticks)

@@ -122,7 +122,7 @@ bool gs_totaller_add(struct gs_totaller *totaller, struct gs_counter_totals *tot
     uint64_t duration_ns = command->unmeasured ? 0 : command->duration_ns;
     gs_buffer_clear(&totaller->samples);
     gs_id_map_clear(&totaller->sample_numbers);
-    for (struct gs_counter_cursor cursor = {.command = command}; gs_counter_next(&cursor);) {
+    for (struct gs_counter_cursor cursor = GS_COUNTERS_OF(command); gs_counter_next(&cursor);) {
         if (isfinite(gs_value_to_double(cursor.value)) && add_sample(totaller, &cursor.name, cursor.value))
             added &= add_counter(totals, &cursor, duration_ns);
     }

@@ -35,15 +35,16 @@ void gs_counter_values_add(struct gs_counter_values *builder, const struct gs_te
     gs_buffer_append(&builder->values, bytes, 1 + size);
 }
 
-void gs_counter_values_attach(struct gs_counter_values *builder, struct gs_command *command)
+void gs_counter_values_attach(struct gs_counter_values *builder, const struct gs_text **names,
+                              const struct gs_text **values)
 {
-    command->counter_names = command->counter_values = NULL;
+    *names = *values = NULL;
     if (!builder->names.length || builder->names.failed || builder->values.failed)
         return;
     builder->names_text = gs_text_view(builder->names.bytes, builder->names.length);
     builder->values_text = gs_text_view(builder->values.bytes, builder->values.length);
-    command->counter_names = &builder->names_text;
-    command->counter_values = &builder->values_text;
+    *names = &builder->names_text;
+    *values = &builder->values_text;
 }
 
 void gs_counter_values_free(struct gs_counter_values *builder)
@@ -84,8 +85,7 @@ static bool take_value(struct gs_counter_cursor *cursor, const struct gs_text *v
 
 bool gs_counter_next(struct gs_counter_cursor *cursor)
 {
-    return take_name(cursor, cursor->command->counter_names) &&
-           take_value(cursor, cursor->command->counter_values);
+    return take_name(cursor, cursor->names) && take_value(cursor, cursor->values);
 }
 
 double gs_value_to_double(struct gs_value value)

@@ -1,4 +1,4 @@
-/* The counters of one command, as its record's `counter_names` and `counter_values` hold them. */
+/* The counters of one command or sample, as its record's `counter_names` and `counter_values` hold them. */
 #ifndef GS_COUNTER_VALUES_H
 #define GS_COUNTER_VALUES_H
 
@@ -36,17 +36,23 @@ struct gs_counter_values {
 void gs_counter_values_clear(struct gs_counter_values *builder);
 void gs_counter_values_add(struct gs_counter_values *builder, const struct gs_text *name,
                            struct gs_value value);
-/* Points the command at what was added, or at nothing, until the builder next changes. */
-void gs_counter_values_attach(struct gs_counter_values *builder, struct gs_command *command);
+/* Points a command or sample at what was added, or at nothing, until the builder next changes. */
+#define GS_COUNTER_VALUES_ATTACH(builder, record) \
+    gs_counter_values_attach(builder, &(record)->counter_names, &(record)->counter_values)
+void gs_counter_values_attach(struct gs_counter_values *builder, const struct gs_text **names,
+                              const struct gs_text **values);
 void gs_counter_values_free(struct gs_counter_values *builder);
 
-/* Reads a command's counters in order. Start with {command}. */
+/* Reads the counters of a command or sample in order. Start with GS_COUNTERS_OF. */
 struct gs_counter_cursor {
-    const struct gs_command *command;
+    const struct gs_text *names, *values;
     uint32_t name_at, value_at;
-    struct gs_text name; /* borrows from the command */
+    struct gs_text name; /* borrows from the record */
     struct gs_value value;
 };
+
+#define GS_COUNTERS_OF(record) \
+    ((struct gs_counter_cursor){.names = (record)->counter_names, .values = (record)->counter_values})
 
 /* False at the end, and where either text is malformed. */
 bool gs_counter_next(struct gs_counter_cursor *cursor);

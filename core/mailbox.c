@@ -24,6 +24,8 @@ static struct {
     atomic_bool said[GS_LOSS_REASONS];
 } mailbox = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+atomic_bool gs_mailbox_describes;
+
 static const struct gs_text loss_reasons[GS_LOSS_REASONS] = {
     [GS_LOST_MEMORY] = GS_TEXT("out of memory"),
     [GS_LOST_BUFFER_LIMIT] = GS_TEXT("too many commands pending; raise GPUSTAMP_BUFFER_LIMIT"),
@@ -75,6 +77,8 @@ void gs_post(enum gs_type type, const void *record)
     if (kept) {
         mailbox.bytes += size;
         DL_APPEND(mailbox.letters, letter);
+        if (type == GS_DEVICE || type == GS_QUEUE || type == GS_COUNTER)
+            gs_mailbox_describes = true;
     }
     pthread_mutex_unlock(&mailbox.lock);
     if (!kept) {
@@ -101,6 +105,7 @@ void gs_mailbox_drain(struct gs_sink *sink)
     struct letter *letters = mailbox.letters, *letter, *next;
     mailbox.letters = NULL;
     mailbox.bytes = 0;
+    gs_mailbox_describes = false;
     pthread_mutex_unlock(&mailbox.lock);
     DL_FOREACH_SAFE (letters, letter, next) {
         sink->write(sink, letter->type, letter->record);

@@ -3,7 +3,12 @@
 #ifndef GS_MAILBOX_H
 #define GS_MAILBOX_H
 
+#include <stdatomic.h>
+
 #include "core/sink.h"
+
+/* Whether a record waits that the next command may refer to. */
+extern atomic_bool gs_mailbox_describes;
 
 bool gs_mailbox_has_losses(void);
 /* Passes everything on, oldest first. */

@@ -57,23 +57,29 @@
 #define GS_END_NUMBERS(X) X(time_ns)
 #define GS_END_TEXTS(X)
 
-/* A counter that was chosen on a device. `scope` is "command", "render_pass" or "command_buffer". */
+/* A counter that was chosen on a device. `scope` is "command", "render_pass" or "command_buffer" or, for
+ * one that is sampled, "process" or "device". */
 #define GS_COUNTER_NUMBERS(X) X(device) X(pass)
 #define GS_COUNTER_TEXTS(X) X(name) X(unit) X(scope) X(description)
+
+/* What one source counted over an interval: amounts are sums within it, and levels are means. */
+#define GS_SAMPLE_NUMBERS(X) X(start_ns) X(end_ns) X(device)
+#define GS_SAMPLE_TEXTS(X) X(source) X(counter_names) X(counter_values)
 
 /* clang-format on */
 
 /* The constant, the struct, and the name in exports. */
-#define GS_RECORD_TYPES(X)         \
-    X(COMMAND, command, "command") \
-    X(HOST, host, "host")          \
-    X(PROCESS, process, "process") \
-    X(DEVICE, device, "device")    \
-    X(QUEUE, queue, "queue")       \
-    X(OBJECT, object, "object")    \
-    X(LOSS, loss, "loss")          \
-    X(END, end, "end")             \
-    X(COUNTER, counter_record, "counter")
+#define GS_RECORD_TYPES(X)                \
+    X(COMMAND, command, "command")        \
+    X(HOST, host, "host")                 \
+    X(PROCESS, process, "process")        \
+    X(DEVICE, device, "device")           \
+    X(QUEUE, queue, "queue")              \
+    X(OBJECT, object, "object")           \
+    X(LOSS, loss, "loss")                 \
+    X(END, end, "end")                    \
+    X(COUNTER, counter_record, "counter") \
+    X(SAMPLE, sample, "sample")
 
 #define GS_TYPE_CONSTANT(TYPE, type, name) GS_##TYPE,
 enum gs_type {

@@ -56,6 +56,8 @@ void gs_emit_command(const struct gs_command *command, unsigned index, const str
 {
     if (!recorder.started)
         start();
+    else if (atomic_load_explicit(&gs_mailbox_describes, memory_order_relaxed))
+        gs_mailbox_drain(&recorder.sink);
     write_record(NULL, GS_COMMAND, command);
     if (gs_printing.commands)
         gs_print_command(command, index, packets, packet_count);

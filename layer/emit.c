@@ -266,7 +266,8 @@ static void emit_submit(struct resolver *resolver)
         command->start_ns = whole.packet.global_start;
         command->end_ns = whole.packet.global_end;
         command->duration_ns = gs_ticks_to_ns(
-            (whole.packet.context_end - whole.packet.context_start) & clock->mask, clock->period_ns);
+            gs_wrap_difference(whole.packet.context_start, whole.packet.context_end, clock->mask),
+            clock->period_ns);
     }
     pass_on(resolver->queue, command, &whole.packet, !whole.unmeasured);
 }

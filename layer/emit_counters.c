@@ -82,5 +82,5 @@ void emit_counters(struct queue *queue, const struct execution *execution, const
         add_samples(values, execution, entry, next_sample);
     if (entry && entry->type == ENTRY_COMMAND && !(entry->flags & GS_HAS_BYTES) && entry->code)
         shader_statistics_add(values, entry->code);
-    gs_counter_values_attach(values, command);
+    GS_COUNTER_VALUES_ATTACH(values, command);
 }

@@ -19,7 +19,8 @@ static struct reach reach_from(const struct gs_clock *clock, const uint64_t *tic
     for (uint32_t i = first; i < count; i++) {
         if (is_time(ticks[i]) && gs_clock_plausible(clock, ticks[first], ticks[i], host_ns)) {
             reach.stamps++;
-            reach.span_ticks = GS_MAX(reach.span_ticks, (ticks[i] - ticks[first]) & clock->mask);
+            reach.span_ticks =
+                GS_MAX(reach.span_ticks, gs_wrap_difference(ticks[first], ticks[i], clock->mask));
         }
     }
     return reach;

@@ -129,9 +129,14 @@ const char *gpustamp_trace_next_label(const gpustamp_trace_record *record, const
 
 bool gpustamp_trace_next_counter(const gpustamp_trace_record *record, gpustamp_trace_counter *counter)
 {
-    struct gs_counter_cursor cursor = {
-        .command = as_command(record), .name_at = counter->position[0], .value_at = counter->position[1]};
-    if (!cursor.command || !gs_counter_next(&cursor))
+    struct gs_counter_cursor cursor = {0};
+    if (record->type == GS_COMMAND)
+        cursor = GS_COUNTERS_OF(&record->fields.command);
+    else if (record->type == GS_SAMPLE)
+        cursor = GS_COUNTERS_OF(&record->fields.sample);
+    cursor.name_at = counter->position[0];
+    cursor.value_at = counter->position[1];
+    if (!gs_counter_next(&cursor))
         return false;
     *counter = (gpustamp_trace_counter){
         .name = cursor.name.bytes,

@@ -28,6 +28,12 @@ def counter_value(value):
     return b"\x18" + struct.pack("<q", value) if value < 0 else b"\x08" + struct.pack("<Q", value)
 
 
+def counter_fields(sums, means=None):
+    marked = [(mark, key, value) for mark, counters in ((b"s", sums), (b"m", means or {})) for key, value in counters.items()]
+    return {"counter_names": b"".join(mark + as_bytes(key) + b"\0" for mark, key, _ in marked),
+            "counter_values": b"".join(counter_value(value) for _, _, value in marked)}
+
+
 class Trace:
     def __init__(self):
         self.lines = []
@@ -56,8 +62,7 @@ class Trace:
         if labels:
             fields["labels"] = b"".join(as_bytes(label) + b"\0" for label in labels)
         if counters:
-            fields["counter_names"] = b"".join(b"s" + as_bytes(key) + b"\0" for key in counters)
-            fields["counter_values"] = b"".join(map(counter_value, counters.values()))
+            fields |= counter_fields(counters)
         times = {} if "unmeasured" in fields else {"start_ns": start, "duration_ns": duration, "end_ns": start + duration}
         return self.record("command", **{"name": name, "kind": KINDS.index(kind), "flags": flags, "api": "vulkan",
                                          "call": "vkCmdDispatch", "tid": 100, "submit": next(self._submits),
@@ -66,6 +71,10 @@ class Trace:
     def host(self, call, start, duration, name=None, **fields):
         return self.record("host", **{"call": call, "name": name or call, "api": "vulkan", "tid": 100,
                                       "start_ns": start, "end_ns": start + duration, **fields})
+
+    def sample(self, start, duration, sums=None, means=None, **fields):
+        return self.record("sample", **{"source": "test", "start_ns": start, "end_ns": start + duration,
+                                        **counter_fields(sums or {}, means), **fields})
 
     def end(self, time_ns=0):
         return self.record("end", time_ns=time_ns)

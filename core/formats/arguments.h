@@ -6,6 +6,7 @@
 #define GS_ARGUMENTS_H
 
 #include "core/buffer.h"
+#include "core/counter_values.h"
 #include "core/record.h"
 
 /* Lets a format leave out what it shows in another way. */
@@ -113,7 +114,7 @@ static inline struct gs_text gs_text_in(const struct gs_buffer *scratch, struct 
 /* The members of an open JSON object, for every role up to `last`. */
 void gs_json_arguments(struct gs_buffer *out, const struct gs_command *command, uint64_t pid,
                        enum gs_role last);
-void gs_json_counters(struct gs_buffer *out, const char *key, const struct gs_command *command);
+void gs_json_counters(struct gs_buffer *out, const char *key, struct gs_counter_cursor cursor);
 /* As a string, since many JSON readers round numbers beyond 53 bits. Nothing for 0. */
 void gs_json_handle(struct gs_buffer *out, const char *key, uint64_t handle);
 

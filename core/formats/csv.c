@@ -167,7 +167,7 @@ static void put_labels(struct csv *csv, const struct gs_text *labels)
 /* One cell, since the header is long gone when the counters become known. */
 static void put_counters(struct csv *csv, const struct gs_command *command)
 {
-    gs_json_counters(&csv->composed, NULL, command);
+    gs_json_counters(&csv->composed, NULL, GS_COUNTERS_OF(command));
     put_composed(csv);
 }
 

@@ -12,10 +12,10 @@ void gs_json_handle(struct gs_buffer *out, const char *key, uint64_t handle)
     gs_json_close(out, '"');
 }
 
-void gs_json_counters(struct gs_buffer *out, const char *key, const struct gs_command *command)
+void gs_json_counters(struct gs_buffer *out, const char *key, struct gs_counter_cursor cursor)
 {
     gs_json_open(out, key, '{');
-    for (struct gs_counter_cursor cursor = {.command = command}; gs_counter_next(&cursor);) {
+    while (gs_counter_next(&cursor)) {
         gs_json_foreign_key(out, &cursor.name);
         gs_value_json(out, cursor.value);
     }
@@ -53,7 +53,7 @@ static void put_labels(struct gs_buffer *out, const char *key, const struct gs_t
 #define put_number gs_json_number
 #define put_flag gs_json_flag
 #define put_handle gs_json_handle
-#define put_counters gs_json_counters
+#define put_counters(out, key, command) gs_json_counters(out, key, GS_COUNTERS_OF(command))
 
 /* Flattened, so that each key has a constant length and takes a move or two to copy. */
 __attribute__((flatten)) void gs_json_arguments(struct gs_buffer *out, const struct gs_command *command,

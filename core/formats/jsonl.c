@@ -44,6 +44,16 @@ static void write_fields(struct gs_buffer *out, enum gs_type type, const void *r
     }
 }
 
+static void write_sample(struct gs_buffer *out, uint64_t pid, const struct gs_sample *sample)
+{
+    gs_json_number(out, "pid", pid);
+    gs_json_text(out, "source", sample->source);
+    gs_json_number(out, "device", sample->device);
+    gs_json_number(out, "start_ns", sample->start_ns);
+    gs_json_number(out, "end_ns", sample->end_ns);
+    gs_json_counters(out, "counters", GS_COUNTERS_OF(sample));
+}
+
 static bool is_new_process(struct jsonl *jsonl, const struct gs_process *process)
 {
     jsonl->pid = process->pid;
@@ -61,6 +71,8 @@ static void encode(struct gs_encoder *encoder, enum gs_type type, const void *re
     gs_json_string(out, "type", gs_schemas[type].name);
     if (type == GS_COMMAND) {
         gs_json_arguments(out, record, jsonl->pid, GS_DRAWN);
+    } else if (type == GS_SAMPLE) {
+        write_sample(out, jsonl->pid, record);
     } else {
         if (type != GS_PROCESS)
             gs_json_number(out, "pid", jsonl->pid);

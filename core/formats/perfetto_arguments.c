@@ -61,7 +61,7 @@ static void put_flag(const struct gs_pairs *pairs, const char *key, bool value)
 static void put_counters(const struct gs_pairs *pairs, const char *key, const struct gs_command *command)
 {
     struct gs_buffer *out = pairs->out;
-    for (struct gs_counter_cursor cursor = {.command = command}; gs_counter_next(&cursor);) {
+    for (struct gs_counter_cursor cursor = GS_COUNTERS_OF(command); gs_counter_next(&cursor);) {
         struct pair pair = {.start = gs_pb_open(out, pairs->field)};
         size_t name = gs_pb_open(out, pairs->name_field);
         gs_buffer_puts(out, key);

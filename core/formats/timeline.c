@@ -50,13 +50,25 @@ static void draw_surroundings(struct gs_timeline *timeline, const struct gs_work
     }
 }
 
+static void draw_values(struct gs_timeline *timeline, const struct gs_counter_owner *owner,
+                        struct gs_counter_cursor cursor, uint64_t start_ns, uint64_t end_ns)
+{
+    while (gs_counter_next(&cursor))
+        gs_counter_tracks_add(timeline, owner, &cursor.name, cursor.value, start_ns, end_ns);
+    gs_counter_tracks_draw(timeline, start_ns, end_ns);
+}
+
 static void draw_counters(struct gs_timeline *timeline, const struct gs_work *work)
 {
     const struct gs_command *command = work->command;
-    struct gs_counter_owner owner = {command->device, work->queue, work->row};
-    for (struct gs_counter_cursor cursor = {.command = command}; gs_counter_next(&cursor);)
-        gs_counter_tracks_add(timeline, &owner, &cursor.name, cursor.value, command->start_ns, work->end_ns);
-    gs_counter_tracks_draw(timeline, command->start_ns, work->end_ns);
+    draw_values(timeline, &(struct gs_counter_owner){command->device, work->queue, work->row},
+                GS_COUNTERS_OF(command), command->start_ns, work->end_ns);
+}
+
+static void draw_sample(struct gs_timeline *timeline, const struct gs_sample *sample)
+{
+    draw_values(timeline, &(struct gs_counter_owner){.device = sample->device}, GS_COUNTERS_OF(sample),
+                sample->start_ns, sample->end_ns);
 }
 
 static void draw_command(struct gs_timeline *timeline, const struct gs_command *command)
@@ -199,6 +211,8 @@ void gs_timeline_encode(struct gs_encoder *encoder, enum gs_type type, const voi
         name_object(timeline, record);
     else if (type == GS_COUNTER)
         gs_counter_tracks_describe(timeline, record);
+    else if (type == GS_SAMPLE)
+        draw_sample(timeline, record);
     else if (type == GS_LOSS)
         draw_loss(timeline, record);
 }

@@ -51,7 +51,8 @@ enum {
     GPUSTAMP_TRACE_OBJECT = 5,
     GPUSTAMP_TRACE_LOSS = 6,
     GPUSTAMP_TRACE_END = 7,
-    GPUSTAMP_TRACE_COUNTER = 8
+    GPUSTAMP_TRACE_COUNTER = 8,
+    GPUSTAMP_TRACE_SAMPLE = 9
 };
 
 /* These return NULL and set errno on failure. They read nothing yet, so a file that is no trace opens. */
@@ -109,7 +110,7 @@ typedef struct gpustamp_trace_counter {
     uint32_t position[2]; /* the library's own */
 } gpustamp_trace_counter;
 
-/* A command's counters. Zero the struct for each record, then call until the result is false. */
+/* A command's or sample's counters. Zero the struct for each record, then call until the result is false. */
 bool gpustamp_trace_next_counter(const gpustamp_trace_record *record, gpustamp_trace_counter *counter);
 
 #ifdef __cplusplus

@@ -35,7 +35,7 @@ static void emit(struct gs_counter_values *values, uint64_t queue, uint64_t numb
     gs_counter_values_add(
         values, &level,
         (struct gs_value){GS_VALUE_DOUBLE, GS_TOTAL_MEAN_OVER_TIME, .as_double = (double)number});
-    gs_counter_values_attach(values, &command);
+    GS_COUNTER_VALUES_ATTACH(values, &command);
     gs_emit_command(&command, 0, NULL, 0);
 }
 

@@ -60,8 +60,8 @@ class BadInput(cli_support.TestCase):
             ("Is a directory", self.temporary),
             ("is empty", self.write("empty.gpustamp", b"")),
             ("is not a gpustamp trace", harness.GPUSTAMP),
-            ("is a JSON Lines export", DATA / "version-1.jsonl"),
-            ("is a JSON Lines export", self.write("renamed", (DATA / "version-1.jsonl").read_bytes())),
+            ("is an export", DATA / "version-1.jsonl"),
+            ("is an export", self.write("renamed", (DATA / "version-1.jsonl").read_bytes())),
             ("version 2, newer", DATA / "version-2.gpustamp"),
             ("no whole chunk", self.write("stub.gpustamp", good.read_bytes()[:40])),
         ]:

@@ -15,7 +15,7 @@ static void add(const char *name, struct gs_value value)
 static struct gs_command take_command(uint64_t duration_ns)
 {
     struct gs_command command = {.duration_ns = duration_ns};
-    gs_counter_values_attach(&builder, &command);
+    GS_COUNTER_VALUES_ATTACH(&builder, &command);
     gs_counter_values_clear(&builder);
     return command;
 }
@@ -64,7 +64,7 @@ TEST(damaged_texts_are_read_within_their_bounds)
                        values = damaged_copy(command.counter_values);
         command.counter_names = &names;
         command.counter_values = i % 100 ? &values : NULL;
-        for (struct gs_counter_cursor cursor = {.command = &command}; gs_counter_next(&cursor);) {
+        for (struct gs_counter_cursor cursor = GS_COUNTERS_OF(&command); gs_counter_next(&cursor);) {
             assert_true(cursor.name_at <= names.length && cursor.value_at <= values.length);
             assert_true(cursor.value.type <= GS_VALUE_DOUBLE);
         }
