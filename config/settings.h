@@ -34,6 +34,7 @@
       "Vulkan counters to collect: names, patterns, or the presets statistics, auto and all.")               \
     X(counter_pass, ORDINAL, "", NULL,                                                                       \
       "Collect only this pass of the counters. Without it the passes take turns.")                           \
+    X(sample, RATE, "0", NULL, "Sample the counters of each device as a whole this many times a second.")    \
     X(buffer_limit, COUNT, "1000000", NULL, "Commands that may be pending on one queue; more are dropped.")  \
     X(opencl_vendors, TEXT, "", NULL, "Where the OpenCL shim finds the real drivers' .icd files.")           \
     X(print_timestamp_packet_contents, FLAG, "0", "PrintTimestampPacketContents",                            \

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "config/kinds.h"
 #include "config/spelling.h"
@@ -176,6 +177,21 @@ const char *gs_parse_SECONDS(const char *text, void *field)
     return NULL;
 }
 
+const char *gs_parse_RATE(const char *text, void *field)
+{
+    static const char expected[] = "a whole number of hertz up to 10000, such as 100 or 100Hz, or off";
+    bool on = true;
+    uint64_t rate_hz = UINT64_MAX;
+    if (!gs_parse_FLAG(text, &on) && !on)
+        rate_hz = 0;
+    else if (!read_bound(&text, 0, &rate_hz) || (*text && strcasecmp(text, "Hz") != 0))
+        return expected;
+    if (rate_hz > GS_RATE_LIMIT_HZ)
+        return expected;
+    *(uint64_t *)field = rate_hz;
+    return NULL;
+}
+
 const char *gs_value_suggest(const struct gs_value_type *type, const char *text)
 {
     struct gs_nearest nearest = {0};
@@ -220,3 +236,6 @@ const struct gs_value_type gs_value_RANGE = {
 const struct gs_value_type gs_value_SECONDS = {
     "SECONDS", "A length from the start, such as 2.5, or a span: 1-2.5 or 10-.", gs_parse_SECONDS,
     .is_range = true};
+const struct gs_value_type gs_value_RATE = {
+    "RATE", "A whole number of hertz up to 10000, such as 100 or 100Hz; 0 or off for none.",
+    .parse = gs_parse_RATE};

@@ -8,6 +8,7 @@
 
 #define GS_PATTERN_LIMIT 64
 #define GS_PATTERN_BYTES 256
+#define GS_RATE_LIMIT_HZ 10000
 #define GS_UNSET UINT64_MAX
 
 enum gs_granularity {
@@ -26,6 +27,7 @@ struct gs_range {
 #define GS_SETTING_TEMPLATE const char * /* the same, for gs_output_expand */
 #define GS_SETTING_COUNT uint64_t
 #define GS_SETTING_ORDINAL uint64_t /* GS_UNSET if there is none */
+#define GS_SETTING_RATE uint64_t    /* in hertz; 0 for off */
 #define GS_SETTING_FLAG bool
 #define GS_SETTING_GRANULARITY enum gs_granularity
 #define GS_SETTING_PATTERNS const char * /* a list of shell patterns; empty for none */
@@ -36,7 +38,7 @@ struct gs_range {
 /* Stores the value and returns NULL, or returns what it expected. A text is borrowed. */
 typedef const char *gs_parser(const char *text, void *field);
 gs_parser gs_parse_TEXT, gs_parse_COUNT, gs_parse_ORDINAL, gs_parse_FLAG, gs_parse_GRANULARITY,
-    gs_parse_PATTERNS, gs_parse_KINDS, gs_parse_RANGE, gs_parse_SECONDS;
+    gs_parse_PATTERNS, gs_parse_KINDS, gs_parse_RANGE, gs_parse_SECONDS, gs_parse_RATE;
 
 struct gs_value_type {
     const char *name; /* what help calls a value */
@@ -49,7 +51,7 @@ struct gs_value_type {
 
 extern const struct gs_value_type gs_value_TEXT, gs_value_PATH, gs_value_TEMPLATE, gs_value_COUNT,
     gs_value_ORDINAL, gs_value_FLAG, gs_value_GRANULARITY, gs_value_PATTERNS, gs_value_KINDS, gs_value_RANGE,
-    gs_value_SECONDS;
+    gs_value_SECONDS, gs_value_RATE;
 
 /* The valid word nearest to the first that is not, or NULL. */
 const char *gs_value_suggest(const struct gs_value_type *type, const char *text);

@@ -14,6 +14,7 @@ isolate: false
 args: false
 counters: [] # for example [statistics], [auto] or ["VRAM*"]
 counter_pass: # for example 0
+sample: 0 # for example 100, in hertz
 buffer_limit: 1000000
 
 # When it is measured.
