@@ -15,7 +15,7 @@ static void print_coverage(struct gs_buffer *out, uint64_t commands, uint64_t ro
     gs_buffer_puts(out, "%)");
 }
 
-static void print_figure(struct gs_buffer *out, const struct gs_figure *figure, uint64_t row_commands)
+static void print_figure(struct gs_buffer *out, const struct gs_figure *figure, const struct gs_row *row)
 {
     struct gs_buffer value = {0};
     if (figure->value.type == GS_VALUE_DOUBLE)
@@ -27,21 +27,24 @@ static void print_figure(struct gs_buffer *out, const struct gs_figure *figure, 
         gs_buffer_printable(out, figure->name->bytes, figure->name->length, SIZE_MAX) + value.length;
     gs_buffer_printf(out, " %*s", (int)(LINE_COLUMNS - GS_MIN(used, LINE_COLUMNS)), "");
     gs_buffer_append(out, value.bytes, value.length);
-    gs_buffer_puts(out, figure->is_derived                    ? " derived"
-                        : figure->value.total == GS_TOTAL_SUM ? " sum"
-                                                              : " mean");
-    if (figure->commands < row_commands)
-        print_coverage(out, figure->commands, row_commands);
+    gs_buffer_printf(out, " %s", gs_figure_how(figure));
+    if (figure->is_sampled) {
+        gs_buffer_puts(out, " over ");
+        gs_print_share(out, gs_row_share_of_time(row, figure->covered_ns));
+        gs_buffer_puts(out, " of its time");
+    } else if (figure->commands < gs_row_commands(row)) {
+        print_coverage(out, figure->commands, gs_row_commands(row));
+    }
     gs_buffer_puts(out, "\n");
     gs_buffer_free(&value);
 }
 
-void gs_figures_print(struct gs_buffer *out, const struct gs_buffer *figures, uint64_t row_commands,
+void gs_figures_print(struct gs_buffer *out, const struct gs_buffer *figures, const struct gs_row *row,
                       size_t max_lines)
 {
     size_t count = GS_ITEM_COUNT(figures, struct gs_figure);
     for (size_t i = 0; i < GS_MIN(count, max_lines); i++)
-        print_figure(out, &GS_ITEMS(figures, const struct gs_figure)[i], row_commands);
+        print_figure(out, &GS_ITEMS(figures, const struct gs_figure)[i], row);
     if (count > max_lines)
         gs_buffer_printf(out, "  and %zu more; `gpustamp report` shows all\n", count - max_lines);
 }

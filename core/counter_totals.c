@@ -11,7 +11,7 @@ struct total {
     long double sum, weighted_sum, weight_ns;
     const struct gs_text *name;
     uint64_t commands;
-    bool is_mean, has_fractions;
+    bool is_mean, has_fractions, is_sampled;
 };
 
 static void accumulate(struct total *total, struct gs_value value, uint64_t duration_ns)
@@ -59,19 +59,45 @@ static const struct gs_value *find_sample(struct gs_totaller *totaller, const st
 }
 
 static bool add_counter(struct gs_counter_totals *totals, const struct gs_counter_cursor *cursor,
-                        uint64_t duration_ns)
+                        uint64_t duration_ns, bool is_sampled)
 {
     uint64_t *number = gs_id_map_at(&totals->numbers, cursor->name.hash);
     if (!number)
         return false;
     if (!*number) {
-        struct total fresh = {.name = gs_intern(cursor->name.bytes, cursor->name.length)};
+        struct total fresh = {.name = gs_intern(cursor->name.bytes, cursor->name.length),
+                              .is_sampled = is_sampled};
         if (!fresh.name || !gs_buffer_append(&totals->counters, &fresh, sizeof fresh))
             return false;
         *number = GS_ITEM_COUNT(&totals->counters, struct total);
     }
     accumulate(&GS_ITEMS(&totals->counters, struct total)[*number - 1], cursor->value, duration_ns);
     return true;
+}
+
+bool gs_counter_totals_add_part(struct gs_counter_totals *totals, struct gs_counter_cursor cursor,
+                                uint64_t part_ns, uint64_t whole_ns)
+{
+    bool added = true;
+    while (gs_counter_next(&cursor)) {
+        double number = gs_value_to_double(cursor.value);
+        if (cursor.value.total == GS_TOTAL_SUM && part_ns < whole_ns)
+            cursor.value =
+                (struct gs_value){GS_VALUE_DOUBLE, .as_double = number * (double)part_ns / (double)whole_ns};
+        if (isfinite(number))
+            added &= add_counter(totals, &cursor, part_ns, true);
+    }
+    return added;
+}
+
+void gs_counter_totals_keep_frequent(struct gs_counter_totals *totals, uint64_t least)
+{
+    size_t kept = 0;
+    GS_EACH (total, &totals->counters, const struct total) {
+        if (total->commands >= least)
+            GS_ITEMS(&totals->counters, struct total)[kept++] = *total;
+    }
+    totals->counters.length = kept * sizeof(struct total);
 }
 
 static void add_other_samples(struct gs_totaller *totaller, const struct gs_command *command,
@@ -124,7 +150,7 @@ bool gs_totaller_add(struct gs_totaller *totaller, struct gs_counter_totals *tot
     gs_id_map_clear(&totaller->sample_numbers);
     for (struct gs_counter_cursor cursor = GS_COUNTERS_OF(command); gs_counter_next(&cursor);) {
         if (isfinite(gs_value_to_double(cursor.value)) && add_sample(totaller, &cursor.name, cursor.value))
-            added &= add_counter(totals, &cursor, duration_ns);
+            added &= add_counter(totals, &cursor, duration_ns, false);
     }
     add_other_samples(totaller, command, device_name);
     GS_EACH (metric, &totaller->metrics.metrics, struct gs_metric)
@@ -139,7 +165,7 @@ static void derive(const struct gs_metric *metric, const struct total *totals, s
         return;
     for (size_t i = 0; i < GS_ITEM_COUNT(&metric->expression.inputs, const struct gs_text *); i++)
         inputs[i] = gs_value_to_double(value_of(&totals[i]));
-    struct gs_figure figure = {metric->name, {.type = GS_VALUE_DOUBLE}, true, totals->commands};
+    struct gs_figure figure = {metric->name, {.type = GS_VALUE_DOUBLE}, true, .commands = totals->commands};
     if (gs_expression_evaluate(&metric->expression, inputs, &figure.value.as_double))
         gs_buffer_append(figures, &figure, sizeof figure);
 }
@@ -149,16 +175,30 @@ static int compare_figures(const void *a, const void *b)
     return strcmp(((const struct gs_figure *)a)->name->bytes, ((const struct gs_figure *)b)->name->bytes);
 }
 
+const char *gs_figure_how(const struct gs_figure *figure)
+{
+    static const char *const ways[2][2] = {{"sum", "mean"}, {"sampled sum", "sampled mean"}};
+    return figure->is_derived ? "derived" : ways[figure->is_sampled][figure->value.total != GS_TOTAL_SUM];
+}
+
+void gs_counter_totals_figures(const struct gs_counter_totals *totals, struct gs_buffer *figures)
+{
+    size_t first = GS_ITEM_COUNT(figures, struct gs_figure);
+    GS_EACH (total, &totals->counters, const struct total) {
+        uint64_t covered_ns = (uint64_t)GS_MIN(total->weight_ns, 0x1p63L);
+        struct gs_figure figure = {total->name,     value_of(total), false,
+                                   total->commands, covered_ns,      total->is_sampled};
+        gs_buffer_append(figures, &figure, sizeof figure);
+    }
+    if (GS_ITEM_COUNT(figures, struct gs_figure) > first)
+        qsort(GS_ITEMS(figures, struct gs_figure) + first, GS_ITEM_COUNT(figures, struct gs_figure) - first,
+              sizeof(struct gs_figure), compare_figures);
+}
+
 void gs_totaller_figures(const struct gs_totaller *totaller, const struct gs_counter_totals *totals,
                          struct gs_buffer *figures)
 {
-    GS_EACH (total, &totals->counters, const struct total) {
-        struct gs_figure figure = {total->name, value_of(total), false, total->commands};
-        gs_buffer_append(figures, &figure, sizeof figure);
-    }
-    if (figures->length)
-        qsort(figures->bytes, GS_ITEM_COUNT(figures, struct gs_figure), sizeof(struct gs_figure),
-              compare_figures);
+    gs_counter_totals_figures(totals, figures);
     if (!totals->inputs.length)
         return;
     GS_EACH (metric, &totaller->metrics.metrics, const struct gs_metric)

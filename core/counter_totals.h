@@ -27,8 +27,28 @@ struct gs_figure {
     const struct gs_text *name;
     struct gs_value value;
     bool is_derived;
-    uint64_t commands; /* that it covers */
+    uint64_t commands; /* that it covers; for a sampled counter, the samples */
+    uint64_t covered_ns;
+    bool is_sampled;
 };
+
+/* "sum", "sampled mean", "derived" and so on. */
+const char *gs_figure_how(const struct gs_figure *figure);
+
+/* A sum's amount a second. */
+static inline struct gs_value gs_figure_rate(const struct gs_figure *figure)
+{
+    return (struct gs_value){GS_VALUE_DOUBLE, .as_double = gs_value_to_double(figure->value) * 1e9 /
+                                                           (double)figure->covered_ns};
+}
+
+/* For samples: adds the counters as they fall in a part of their interval. False when out of memory. */
+bool gs_counter_totals_add_part(struct gs_counter_totals *totals, struct gs_counter_cursor cursor,
+                                uint64_t part_ns, uint64_t whole_ns);
+/* Forgets the counters that were added less often. Nothing may be added after it. */
+void gs_counter_totals_keep_frequent(struct gs_counter_totals *totals, uint64_t least);
+/* Appends a struct gs_figure for each counter, by name. */
+void gs_counter_totals_figures(const struct gs_counter_totals *totals, struct gs_buffer *figures);
 
 /* `device_name` is interned or null. False when out of memory. */
 bool gs_totaller_add(struct gs_totaller *totaller, struct gs_counter_totals *totals,

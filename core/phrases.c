@@ -1,5 +1,7 @@
 #include "core/phrases.h"
 
+#include "core/scalar.h"
+
 void gs_print_text(struct gs_buffer *out, const struct gs_text *text)
 {
     if (text)
@@ -41,6 +43,42 @@ void gs_print_share(struct gs_buffer *out, double share)
 {
     gs_buffer_fixed(out, (uint64_t)(GS_MIN(share, 1e15) * 1000 + 0.5), 1);
     gs_buffer_puts(out, "%");
+}
+
+static void print_with_symbol(struct gs_buffer *out, double value, const char *symbol)
+{
+    if (value < 999.5 || !(value < 1e18)) {
+        gs_scalar_print_rounded(out, value, 3);
+        gs_buffer_puts(out, *symbol ? " " : "");
+    } else {
+        gs_print_amount(out, (uint64_t)(value + 0.5));
+    }
+    gs_buffer_puts(out, symbol);
+}
+
+void gs_print_quantity(struct gs_buffer *out, double value, const struct gs_text *unit, bool per_second)
+{
+    static const char *const symbols[][2] = {{"bytes", "B"},  {"bytes_per_second", "B/s"},
+                                             {"hertz", "Hz"}, {"watts", "W"},
+                                             {"volts", "V"},  {"amps", "A"},
+                                             {"kelvin", "K"}};
+    const char *symbol = "";
+    for (size_t i = 0; i < GS_COUNT(symbols); i++)
+        symbol = gs_text_is(unit, symbols[i][0]) ? symbols[i][1] : symbol;
+    gs_buffer_puts(out, value < 0 ? "-" : "");
+    value = value < 0 ? -value : value;
+    bool is_time = gs_text_is(unit, "nanoseconds") && value < 1e19;
+    if (is_time && per_second) {
+        gs_print_share(out, value / 1e9);
+        return;
+    }
+    if (is_time)
+        gs_print_time(out, (uint64_t)(value + 0.5));
+    else if (gs_text_is(unit, "percent") && value < 1e19)
+        gs_print_share(out, value / 100);
+    else
+        print_with_symbol(out, value, symbol);
+    gs_buffer_puts(out, per_second ? "/s" : "");
 }
 
 static void wrap_line(struct gs_buffer *out, const char *line, const char *end, size_t columns)

@@ -19,6 +19,10 @@ void gs_print_amount(struct gs_buffer *out, uint64_t amount);
 /* "49.8%" for 0.498. The share is not negative. */
 void gs_print_share(struct gs_buffer *out, double share);
 
+/* A counter's value in its unit, which may be null: "1.41 GHz", "72.0%", "3.20 MB/s". Nanoseconds a second
+ * are a share of the time. */
+void gs_print_quantity(struct gs_buffer *out, double value, const struct gs_text *unit, bool per_second);
+
 /* Breaks the printable lines from offset `from` on at spaces, so that they fit; 0 columns is no limit. What
  * follows a break is indented as its line was, and under the text of a line that starts with "- ". */
 void gs_wrap(struct gs_buffer *text, size_t from, size_t columns);

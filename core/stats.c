@@ -189,6 +189,12 @@ void gs_stats_init(struct gs_stats *stats)
     *stats = (struct gs_stats){.sink = {write_record}};
 }
 
+void gs_stats_figures(const struct gs_stats *stats, const struct gs_row *row, struct gs_buffer *figures)
+{
+    gs_totaller_figures(&stats->totaller, &row->counters, figures);
+    gs_counter_totals_figures(&row->sampled, figures);
+}
+
 static int compare_texts(const struct gs_text *a, const struct gs_text *b)
 {
     return strcmp(a ? a->bytes : "", b ? b->bytes : "");
@@ -221,6 +227,7 @@ void gs_stats_free(struct gs_stats *stats)
     GS_EACH (row, &stats->rows, struct gs_row *) {
         gs_histogram_free(&(*row)->durations);
         gs_counter_totals_free(&(*row)->counters);
+        gs_counter_totals_free(&(*row)->sampled);
         free(*row);
     }
     gs_buffer_free(&stats->rows);

@@ -18,11 +18,17 @@ struct gs_row {
     uint64_t unmeasured;
     struct gs_histogram durations;
     struct gs_counter_totals counters;
+    struct gs_counter_totals sampled; /* filled by whoever attributes samples */
 };
 
 static inline uint64_t gs_row_commands(const struct gs_row *row)
 {
     return row->durations.count + row->unmeasured;
+}
+
+static inline double gs_row_share_of_time(const struct gs_row *row, uint64_t ns)
+{
+    return ns < row->durations.sum ? (double)ns / (double)row->durations.sum : 1;
 }
 
 /* Another way to put commands in rows. Containers keep rows of their own. */
@@ -68,6 +74,8 @@ void gs_stats_init(struct gs_stats *stats);
 /* For a second reading of the same records: enter each process, and find each command's row or NULL. */
 void gs_stats_enter(struct gs_stats *stats, const struct gs_process *process);
 struct gs_row *gs_stats_row_of(struct gs_stats *stats, const struct gs_command *command);
+/* Fills an empty buffer with a struct gs_figure for each of the counters, metrics and sampled counters. */
+void gs_stats_figures(const struct gs_stats *stats, const struct gs_row *row, struct gs_buffer *figures);
 /* Orders the rows: counted ones first, then by `order`, then by falling total time. */
 void gs_stats_sort(struct gs_stats *stats);
 void gs_stats_free(struct gs_stats *stats);

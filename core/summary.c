@@ -97,7 +97,7 @@ static void print_counters(struct summary *summary)
     size_t rows = 0;
     GS_EACH (row, is_short ? &summary->stats->rows : &summary->shown, struct gs_row *) {
         gs_buffer_clear(&figures);
-        gs_totaller_figures(&summary->stats->totaller, &(*row)->counters, &figures);
+        gs_stats_figures(summary->stats, *row, &figures);
         out->failed |= figures.failed;
         if (!figures.length)
             continue;
@@ -112,7 +112,7 @@ static void print_counters(struct summary *summary)
         if (!summary->stats->grouping || !(*row)->counted)
             gs_buffer_printf(out, " (%s)", gs_kind_name((*row)->kind));
         gs_buffer_puts(out, ":\n");
-        gs_figures_print(out, &figures, gs_row_commands(*row), is_short ? COUNTER_LINES : SIZE_MAX);
+        gs_figures_print(out, &figures, *row, is_short ? COUNTER_LINES : SIZE_MAX);
     }
     gs_buffer_free(&figures);
     gs_buffer_free(&name);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Longer names are cut. */
 #define GS_NAME_LIMIT 4096
@@ -49,6 +50,11 @@ static inline uint64_t gs_text_hash(const struct gs_text *text)
     if (!text)
         return 0;
     return text->hash ? text->hash : gs_hash(text->bytes, text->length);
+}
+
+static inline bool gs_text_is(const struct gs_text *text, const char *string)
+{
+    return text && text->length == strlen(string) && memcmp(text->bytes, string, text->length) == 0;
 }
 
 /* Cheaper than the hash. Equal keys mean equal contents, but not the reverse. */

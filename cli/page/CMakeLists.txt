@@ -1,5 +1,5 @@
 # The scripts share one scope, in this order.
-set(scripts data text canvas table kernels counters labels tracks frames timeline main)
+set(scripts data text canvas table kernels counters labels tracks frames sampled timeline main)
 
 # The contents of these files of web/, joined.
 function(read_web result)
@@ -40,6 +40,6 @@ string(CONFIGURE "${template}\n" document @ONLY)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/document.html "${document}")
 gpustamp_embed(${CMAKE_CURRENT_BINARY_DIR}/document.html)
 
-target_sources(gpustamp PRIVATE frame_times.c label_tree.c lanes.c page.c rows.c timeline.c writing.c)
+target_sources(gpustamp PRIVATE frame_times.c label_tree.c lanes.c page.c rows.c sampled.c timeline.c writing.c)
 target_include_directories(gpustamp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gpustamp PRIVATE m)

@@ -12,8 +12,9 @@
 #define GS_PAGE_HOST_BYTES 300000
 #define GS_PAGE_CALL_BYTES 20000
 #define GS_PAGE_DETAIL_BYTES 150000
-#define GS_PAGE_LABEL_BYTES 300000
-#define GS_PAGE_FRAME_BYTES 300000
+#define GS_PAGE_LABEL_BYTES 270000
+#define GS_PAGE_FRAME_BYTES 250000
+#define GS_PAGE_SAMPLED_BYTES 120000
 #define GS_PAGE_SENTENCE_BYTES 50000 /* for the findings, and again for the notes */
 /* For web/, and for the lists that are bounded by their number of short names alone. */
 #define GS_PAGE_OTHER_BYTES 250000
@@ -21,7 +22,7 @@
 _Static_assert(GS_PAGE_ROW_BYTES + GS_PAGE_CONTAINER_ROW_BYTES + GS_PAGE_COUNTER_BYTES +
                        GS_PAGE_COMMAND_BYTES + GS_PAGE_CONTAINER_BYTES + GS_PAGE_HOST_BYTES +
                        GS_PAGE_CALL_BYTES + GS_PAGE_DETAIL_BYTES + GS_PAGE_LABEL_BYTES + GS_PAGE_FRAME_BYTES +
-                       2 * GS_PAGE_SENTENCE_BYTES + GS_PAGE_OTHER_BYTES <
+                       GS_PAGE_SAMPLED_BYTES + 2 * GS_PAGE_SENTENCE_BYTES + GS_PAGE_OTHER_BYTES <
                    GS_PAGE_BYTES,
                "the shares must fit the page");
 
@@ -30,6 +31,7 @@ _Static_assert(GS_PAGE_ROW_BYTES + GS_PAGE_CONTAINER_ROW_BYTES + GS_PAGE_COUNTER
 #define GS_PAGE_COUNTERS 1000
 #define GS_PAGE_QUEUES 32
 #define GS_PAGE_FRAME_STREAMS 8
+#define GS_PAGE_SAMPLED 16
 #define GS_PAGE_LABELS 3000
 #define GS_PAGE_HEADER_ITEMS 8 /* programs, and devices */
 #define GS_PAGE_SHORT_NAME_BYTES 240

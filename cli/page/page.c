@@ -1,6 +1,7 @@
 #include "cli/page/page.h"
 
 #include "cli/page/frame_times.h"
+#include "cli/page/sampled.h"
 #include "cli/page/timeline.h"
 #include "core/summary.h"
 
@@ -126,6 +127,7 @@ bool gs_page_build(struct gs_buffer *out, struct gs_report *report)
     bool readable = out->failed || gs_report_read(report, &page.sink);
     gs_page_timeline_finish(&page.timeline, out, &folds);
     gs_frame_times_finish(&page.frames, out, &folds);
+    gs_page_sampled_write(report, out, &folds);
     gs_page_rows_finish(&page.rows, out);
 
     gs_page_take_list(out, "folds", &folds);

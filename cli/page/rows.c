@@ -51,10 +51,8 @@ static uint32_t number_counter(struct gs_page_rows *rows, const struct gs_figure
         rows->counters.limit = gs_page_index_count(&rows->counters);
     uint32_t number = gs_page_index_of(&rows->counters, gs_text_hash(figure->name), &is_new);
     if (is_new) {
-        const char *how = figure->is_derived                    ? "derived"
-                          : figure->value.total == GS_TOTAL_SUM ? "sum"
-                                                                : "mean";
-        struct counter counter = {afford(rows, figure->name, GS_PAGE_SHORT_NAME_BYTES), .how = how};
+        struct counter counter = {afford(rows, figure->name, GS_PAGE_SHORT_NAME_BYTES),
+                                  .how = gs_figure_how(figure)};
         rows->counter_bytes += COUNTER_BYTES;
         gs_buffer_append(&rows->counter_list, &counter, sizeof counter);
     }
@@ -65,7 +63,7 @@ static void write_figures(struct gs_page_rows *rows, const struct gs_stats *stat
                           struct gs_buffer *out)
 {
     struct gs_buffer figures = {0};
-    gs_totaller_figures(&stats->totaller, &row->counters, &figures);
+    gs_stats_figures(stats, row, &figures);
     gs_json_open(out, "figures", '[');
     GS_EACH (figure, &figures, const struct gs_figure) {
         uint32_t number = number_counter(rows, figure);
@@ -77,6 +75,8 @@ static void write_figures(struct gs_page_rows *rows, const struct gs_stats *stat
         gs_json_number(out, "counter", number - 1);
         gs_page_take_text(out, "value", &value, SIZE_MAX);
         gs_json_number(out, "commands", figure->commands);
+        if (figure->is_sampled)
+            gs_json_number(out, "covered_ns", figure->covered_ns);
         gs_json_close(out, '}');
     }
     gs_json_close(out, ']');

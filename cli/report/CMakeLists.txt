@@ -1,2 +1,3 @@
 target_sources(gpustamp PRIVATE
-  activity.c filter.c findings.c frames.c grouping.c json.c order.c report.c sentences.c spans.c text.c)
+  activity.c attribution.c filter.c findings.c frames.c grouping.c json.c order.c report.c samples.c
+  sentences.c spans.c text.c)

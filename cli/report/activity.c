@@ -91,8 +91,7 @@ static void describe_queue(struct gs_activity *activity, const struct gs_queue *
 
 static void name_object(struct gs_activity *activity, const struct gs_object *object)
 {
-    static const struct gs_text queue = GS_TEXT("queue");
-    if (gs_text_hash(object->object_type) != gs_text_hash(&queue))
+    if (!gs_text_is(object->object_type, "queue"))
         return;
     uint64_t *name = gs_id_map_at(&activity->known, key_of(activity, QUEUE_NAME, object->handle));
     activity->failed |= !name;

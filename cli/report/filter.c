@@ -48,6 +48,14 @@ static bool is_in_place(const struct gs_filter *filter, const struct gs_command 
            gs_range_holds(choice->queues, command->queue);
 }
 
+/* Returns whether it overlaps the chosen time. */
+static bool take_interval(struct gs_filter *filter, uint64_t start_ns, uint64_t end_ns)
+{
+    filter->first_ns = GS_MIN(filter->first_ns, start_ns);
+    return since_origin(filter, start_ns) <= filter->choice.seconds.last &&
+           (!filter->choice.seconds.first || since_origin(filter, end_ns) > filter->choice.seconds.first);
+}
+
 static bool is_chosen_process(const struct gs_filter *filter, const struct gs_process *process)
 {
     char rank[24] = "";
@@ -69,9 +77,10 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
         chosen = !filter->by_content || has_chosen_content(filter, command);
     } else if (type == GS_HOST) {
         const struct gs_host *host = record;
-        filter->first_ns = GS_MIN(filter->first_ns, host->start_ns);
-        in_place = since_origin(filter, host->start_ns) <= filter->choice.seconds.last &&
-                   since_origin(filter, host->end_ns) >= filter->choice.seconds.first;
+        in_place = take_interval(filter, host->start_ns, host->end_ns);
+    } else if (type == GS_SAMPLE) {
+        const struct gs_sample *sample = record;
+        in_place = take_interval(filter, sample->start_ns, sample->end_ns);
     } else if (type == GS_PROCESS) {
         filter->skips_process = !is_chosen_process(filter, record);
     }

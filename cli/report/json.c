@@ -52,6 +52,56 @@ static void write_figures(struct gs_buffer *out, const struct gs_buffer *figures
         gs_json_close(out, '}');
 }
 
+static void write_sampled_figure(struct gs_buffer *out, const struct gs_figure *figure)
+{
+    gs_json_key(out, "value");
+    gs_value_json(out, figure->value);
+    gs_json_string(out, "total", figure->value.total == GS_TOTAL_SUM ? "sum" : "mean");
+    gs_json_number(out, "samples", figure->commands);
+    gs_json_number(out, "covered_ns", figure->covered_ns);
+    if (figure->value.total == GS_TOTAL_SUM) {
+        gs_json_key(out, "per_second");
+        gs_value_json(out, gs_figure_rate(figure));
+    }
+}
+
+static void write_sampled(struct gs_buffer *out, const struct gs_row *row)
+{
+    struct gs_buffer figures = {0};
+    gs_counter_totals_figures(&row->sampled, &figures);
+    if (figures.length)
+        gs_json_open(out, "sampled", '{');
+    GS_EACH (figure, &figures, const struct gs_figure) {
+        gs_json_foreign_key(out, figure->name);
+        gs_json_open(out, NULL, '{');
+        write_sampled_figure(out, figure);
+        write_ratio(out, "coverage", GS_MIN(figure->covered_ns, row->durations.sum), row->durations.sum);
+        gs_json_close(out, '}');
+    }
+    if (figures.length)
+        gs_json_close(out, '}');
+    out->failed |= figures.failed;
+    gs_buffer_free(&figures);
+}
+
+static void write_samples(struct gs_buffer *out, struct gs_samples *samples)
+{
+    gs_json_open(out, "samples", '[');
+    GS_EACH (series, &samples->series, const struct gs_series) {
+        GS_EACH (figure, &series->figures, const struct gs_figure) {
+            gs_json_open(out, NULL, '{');
+            gs_process_write_json(out, &series->process);
+            gs_json_number(out, "device", series->device);
+            gs_json_text(out, "source", series->source);
+            gs_json_text(out, "name", figure->name);
+            gs_json_text(out, "unit", gs_samples_unit(samples, series, figure->name));
+            write_sampled_figure(out, figure);
+            gs_json_close(out, '}');
+        }
+    }
+    gs_json_close(out, ']');
+}
+
 static void write_counters(struct gs_buffer *out, const struct gs_stats *stats, const struct gs_row *row)
 {
     struct gs_buffer figures = {0};
@@ -85,6 +135,7 @@ static void write_rows(struct gs_buffer *out, const struct gs_stats *stats, size
         if (row->durations.count)
             write_times(out, row, stats->total_ns);
         write_counters(out, stats, row);
+        write_sampled(out, row);
         gs_json_close(out, '}');
     }
     gs_json_close(out, ']');
@@ -308,7 +359,7 @@ static void write_findings(struct gs_buffer *out, const struct gs_findings *find
     gs_json_close(out, ']');
 }
 
-void gs_report_write_json(struct gs_buffer *out, const struct gs_report *report)
+void gs_report_write_json(struct gs_buffer *out, struct gs_report *report)
 {
     const struct gs_stats *stats = &report->stats;
     gs_json_open(out, NULL, '{');
@@ -322,6 +373,7 @@ void gs_report_write_json(struct gs_buffer *out, const struct gs_report *report)
     write_rows(out, stats, report->max_rows);
     write_tallies(out, "unmeasured", &stats->unmeasured);
     write_tallies(out, "lost", &stats->lost);
+    write_samples(out, &report->samples);
     write_findings(out, &report->findings);
     gs_buffer_puts(out, "}\n");
 }

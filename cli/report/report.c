@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/page/page.h"
 #include "cli/replacement.h"
+#include "cli/report/attribution.h"
 #include "cli/report/order.h"
 #include "core/io.h"
 
@@ -40,10 +41,10 @@ static void reread_record(struct gs_sink *sink, enum gs_type type, const void *r
     rereader->next->write(rereader->next, type, record);
 }
 
-static bool read_into(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *context)
+bool gs_report_read_both(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *all)
 {
     report->filter.chosen = chosen;
-    report->filter.context = context;
+    report->filter.context = all;
     bool read = gs_inputs_read(&report->inputs, &report->filter.sink);
     report->filter.chosen = report->filter.context = NULL;
     return read;
@@ -52,7 +53,7 @@ static bool read_into(struct gs_report *report, struct gs_sink *chosen, struct g
 bool gs_report_read(struct gs_report *report, struct gs_sink *sink)
 {
     struct rereader rereader = {{reread_record}, sink, &report->stats};
-    return read_into(report, &rereader.sink, NULL);
+    return gs_report_read_both(report, &rereader.sink, NULL);
 }
 
 static bool parse(const struct gs_arguments *arguments, int option, const struct gs_value_type *type,
@@ -90,21 +91,39 @@ static bool take_options(struct gs_report *report, const struct gs_arguments *ar
             gs_metrics_load(&report->stats.totaller.metrics, options[METRICS], gs_say_message));
 }
 
+struct collector {
+    struct gs_sink sink;
+    struct gs_report *report;
+};
+
+static void collect(struct gs_sink *sink, enum gs_type type, const void *record)
+{
+    struct gs_report *report = GS_CONTAINER(sink, struct collector, sink)->report;
+    report->findings.activity.sink.write(&report->findings.activity.sink, type, record);
+    if (type != GS_COMMAND)
+        report->samples.sink.write(&report->samples.sink, type, record);
+}
+
 /* A span of seconds counts from the first moment of all, which only a whole reading can tell. */
 static bool analyse(struct gs_report *report)
 {
     struct gs_filter *filter = &report->filter;
-    if (gs_range_is_bounded(filter->choice.seconds) && !read_into(report, NULL, NULL))
+    if (gs_range_is_bounded(filter->choice.seconds) && !gs_report_read_both(report, NULL, NULL))
         return false;
     filter->origin_ns = filter->first_ns;
-    if (!read_into(report, &report->stats.sink, &report->findings.activity.sink))
+    struct collector collector = {{collect}, report};
+    if (!gs_report_read_both(report, &report->stats.sink, &collector.sink))
         return false;
     gs_stats_sort(&report->stats);
     gs_findings_draw(&report->findings, filter->first_ns,
                      !filter->choice.seconds.first && !filter->choice.frames.first);
-    if (report->stats.failed || report->findings.failed)
+    gs_samples_finish(&report->samples);
+    if (!report->samples.failed && !gs_attribute_samples(report))
+        return false;
+    bool failed = report->stats.failed || report->findings.failed || report->samples.failed;
+    if (failed)
         gs_say("cannot total the traces: %s", strerror(ENOMEM));
-    return !report->stats.failed && !report->findings.failed;
+    return !failed;
 }
 
 /* A misspelt input cannot be told from a counter that was not collected. */
@@ -156,6 +175,7 @@ static int report(const struct gs_arguments *arguments)
 {
     static struct gs_report report;
     gs_stats_init(&report.stats);
+    gs_samples_init(&report.samples);
     gs_activity_init(&report.findings.activity);
     const char *page = arguments->options[HTML];
     bool known = take_options(&report, arguments) && (!page || is_safe_page(page, arguments->operands)) &&
@@ -164,6 +184,7 @@ static int report(const struct gs_arguments *arguments)
     gs_inputs_close(&report.inputs);
     gs_filter_free(&report.filter);
     gs_group_by_free(&report.by);
+    gs_samples_free(&report.samples);
     gs_findings_free(&report.findings);
     gs_stats_free(&report.stats);
     return status;

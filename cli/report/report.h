@@ -6,6 +6,7 @@
 #include "cli/report/filter.h"
 #include "cli/report/findings.h"
 #include "cli/report/grouping.h"
+#include "cli/report/samples.h"
 
 struct gs_report {
     struct gs_inputs inputs;
@@ -13,13 +14,18 @@ struct gs_report {
     struct gs_group_by by;
     struct gs_stats stats; /* sorted; gs_summary_notes gives its notes */
     struct gs_findings findings;
+    struct gs_samples samples;
     size_t max_rows; /* 0 for all */
 };
 
 /* Passes the records behind `stats` to a sink once more. While it does, gs_stats_row_of finds their rows. */
 bool gs_report_read(struct gs_report *report, struct gs_sink *sink);
 
+/* Passes them to `chosen`, each just after `all` got it among those in the chosen time and place. Either may
+ * be null. */
+bool gs_report_read_both(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *all);
+
 void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal);
-void gs_report_write_json(struct gs_buffer *out, const struct gs_report *report);
+void gs_report_write_json(struct gs_buffer *out, struct gs_report *report);
 
 #endif

@@ -1,4 +1,5 @@
-/* The report for a terminal: the summary's table, then the queues, the ranks and the findings. */
+/* The report for a terminal: the summary's table, then the queues, ranks, sampled counters and the findings.
+ */
 #include <inttypes.h>
 
 #include "cli/report/report.h"
@@ -6,6 +7,7 @@
 
 #define SHOWN_QUEUES 16
 #define SHOWN_RANKS 64
+#define SHOWN_SAMPLED 64
 
 static void add_queue(struct gs_table *table, const struct gs_queue_use *queue, bool names_process)
 {
@@ -83,6 +85,57 @@ static void print_ranks(struct gs_buffer *out, const struct gs_findings *finding
     end_table(out, &table, count - shown, "rank", terminal);
 }
 
+static void add_sampled(struct gs_table *table, struct gs_report *report, const struct gs_series *series,
+                        const struct gs_figure *figure)
+{
+    const struct gs_text *unit = gs_samples_unit(&report->samples, series, figure->name);
+    bool is_sum = figure->value.total == GS_TOTAL_SUM;
+    gs_table_text(table, figure->name);
+    gs_buffer_printf(&table->text, "%s, device %" PRIu64, series->source ? series->source->bytes : "?",
+                     series->device);
+    if (report->stats.processes > 1) {
+        gs_buffer_puts(&table->text, ", ");
+        gs_process_name(&table->text, &series->process);
+    }
+    gs_table_end_cell(table, GS_PLAIN);
+    gs_table_number(table, figure->commands);
+    if (is_sum)
+        gs_print_quantity(&table->text, gs_value_to_double(figure->value), unit, false);
+    gs_table_string(table, is_sum ? "" : "-");
+    gs_print_quantity(&table->text, gs_value_to_double(is_sum ? gs_figure_rate(figure) : figure->value), unit,
+                      is_sum);
+    gs_table_end_cell(table, GS_PLAIN);
+}
+
+static void print_sampled(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal)
+{
+    static const struct gs_column columns[] = {{"sampled counter", true, 0},
+                                               {"source", true, 1},
+                                               {"samples", false, 2},
+                                               {"total", false, 0},
+                                               {"mean", false, 0}};
+    if (!report->samples.series.length)
+        return;
+    struct gs_table table = {0};
+    size_t count = 0;
+    gs_table_add_columns(&table, columns, GS_COUNT(columns));
+    GS_EACH (series, &report->samples.series, const struct gs_series) {
+        GS_EACH (figure, &series->figures, const struct gs_figure) {
+            if (count++ < SHOWN_SAMPLED)
+                add_sampled(&table, report, series, figure);
+        }
+    }
+    end_table(out, &table, count - GS_MIN(count, SHOWN_SAMPLED), "counter", terminal);
+    size_t unjudged = 0, from = out->length;
+    GS_EACH (row, &report->stats.rows, const struct gs_row *)
+        unjudged += (*row)->counted && !(*row)->sampled.counters.length;
+    if (unjudged)
+        gs_buffer_printf(out, "%zu row%s no sampled figures, never having had two samples nearly to %s.\n",
+                         unjudged, unjudged == 1 ? " has" : "s have",
+                         unjudged == 1 ? "itself" : "themselves");
+    gs_wrap(out, from, terminal.columns);
+}
+
 void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal)
 {
     gs_summary_print(out, &report->stats,
@@ -91,6 +144,7 @@ void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struc
         out->length--;
     print_queues(out, report, terminal);
     print_ranks(out, &report->findings, terminal);
+    print_sampled(out, report, terminal);
     if (!report->findings.sentences.length)
         return;
     gs_buffer_puts(out, "\n");

@@ -78,11 +78,6 @@ static inline struct gs_text gs_text_of(const char *string)
     return (struct gs_text){.bytes = string, .length = (uint32_t)strlen(string)};
 }
 
-static inline bool gs_text_is(const struct gs_text *text, const char *string)
-{
-    return text && text->length == strlen(string) && memcmp(text->bytes, string, text->length) == 0;
-}
-
 /* The label that starts `at` bytes into a command's labels. The next starts one byte after its end. */
 static inline struct gs_text gs_label_at(const struct gs_text *labels, size_t at)
 {

@@ -27,7 +27,7 @@ class Manual(settings_support.TestCase):
         run = harness.execute(["man", "--warnings=w", "-l", MAN_PAGE], {"MANWIDTH": "80", "LC_ALL": "C.UTF-8"})
         self.assertEqual((run.returncode, run.stderr), (0, ""))
         examples = re.findall(r"^  (gpustamp .*)", self.gpustamp("--help").stdout, re.M)
-        for text in [*self.options(), *examples, "PrintLWSSizes", "GPUSTAMP_CONFIG", "jq '.rows[0]'"]:
+        for text in [*self.options(), *examples, "PrintLWSSizes", "GPUSTAMP_CONFIG", "rank-*.gpustamp | jq .imbalance"]:
             self.assertIn(text, run.stdout)
 
     def complete(self, line):

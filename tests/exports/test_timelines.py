@@ -138,6 +138,17 @@ class Cases:
         self.assertEqual(view.levels("r"), [(100, 110, 0.5), (110, 120, -2)])
         self.assertEqual(view.levels("n, queue 1"), [(105, 115, 3)])
 
+    def test_samples_are_counter_tracks(self):
+        trace = traces.Trace().process().record("counter", device=0, name="busy", unit="percent", scope="device")
+        trace.sample(100, 10, {"reads": 5}, {"busy": 12.5}).sample(110, 10, {"reads": 7}, {"busy": 50.0})
+        view = self.view(trace.command("k", 100, 5).sample(100, 20, {"reads": 9}, device=1))
+        self.assertEqual(view.levels("reads"), [(100, 110, 5), (110, 120, 7)])
+        self.assertEqual(view.levels("busy"), [(100, 110, 12.5), (110, 120, 50)])
+        self.assertEqual(view.levels("reads, device 1"), [(100, 120, 9)])
+        self.assertEqual(next(record for record in self.records if record["type"] == "sample"),
+                         {"type": "sample", "pid": 100, "source": "test", "device": 0, "start_ns": 100, "end_ns": 110,
+                          "counters": {"reads": 5, "busy": 12.5}})
+
     def test_equal_pids_stay_apart(self):
         trace = traces.Trace()
         for start in (100, 200):

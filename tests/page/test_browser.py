@@ -201,6 +201,15 @@ class Cards(PageCase):
         self.assertEqual(chromium.text("h1"), "paint")
         self.assertRegex("".join(chromium.errors()), "Content Security Policy")
 
+    def test_sampled_counters_are_drawn_and_attributed(self):
+        trace = three_kernels().record("counter", name="power", unit="watts")
+        for at in range(20):
+            trace.sample(START_NS + at * 5 * MS, 5 * MS, means={"power": 1500 if at < 8 else 70})
+        self.open(trace)
+        self.assertEqual(self.tip(0.2, HOST_Y + 40), ["power: 1.5k watts", "sampled: test, device 0"])
+        self.assertEqual(chromium.texts("#counters td")[1:4], ["1,500", "–", "100.0% of its time"])
+        self.assertIn("sampled mean", chromium.texts("#counter-about")[0])
+
     def test_labels_frames_and_counters(self):
         trace, now = traces.Trace().process(), START_NS
         for frame in range(10):

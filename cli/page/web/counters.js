@@ -22,10 +22,9 @@ function startCounters() {
         },
         {title: "Per command", value: i => isSum() ? each(i) : 0, cell: i => [isSum() ? formatRatio(each(i)) : "–"]},
         {
-            title: "Commands covered",
-            value: i => figureOf(i).commands,
-            cell: i => [[figureOf(i).commands, report.rows[i].count + report.rows[i].unmeasured]
-                .map(formatCount).join(" of ")],
+            title: "Covers",
+            value: i => coverageOf(figureOf(i), report.rows[i]).share,
+            cell: i => [coverageOf(figureOf(i), report.rows[i]).text],
         },
     ], 1);
     const show = () => {

@@ -6,6 +6,7 @@
  * @property {number} counter index into Report.counters
  * @property {string} value in full, since a double would round a 64-bit count
  * @property {number} commands that it covers
+ * @property {number} [covered_ns] in their place, for a sampled counter
  *
  * @typedef {object} Row
  * @property {string} name
@@ -33,6 +34,7 @@
  * @typedef {{name: string, parent?: number, total_ns: number, count: number}} Label
  * @typedef {{name: string, count: number, group: number, median_ns: number, points: string}} PackedFrames
  * @typedef {{name: string, how: string, unit?: string, description?: string}} Counter
+ * @typedef {{name: string, owner: string, unit?: string, is_rate: boolean, bin_ns: number, values: (number | null)[]}} Sampled
  * @typedef {{topic: string, text: string, start_ns?: number, end_ns?: number}} Finding
  *
  * @typedef {object} Report
@@ -56,6 +58,7 @@
  * @property {string[]} details sizes of commands, and what host calls worked on
  * @property {Label[]} labels parents first, siblings by falling time
  * @property {PackedFrames[]} frames
+ * @property {Sampled[]} sampled
  * @property {Finding[]} findings
  * @property {string[]} notes
  * @property {string[]} folds what the size limit left out

@@ -135,8 +135,8 @@ function showDetail() {
     byId("histogram").setAttribute("aria-label", `Histogram of the durations of ${row.name}`);
     byId("detail-times").replaceChildren(...Object.entries(times).map(([name, ns]) => term(name, formatTime(ns))));
     byId("detail-counters").replaceChildren(...row.figures.map(figure => {
-        const {name, how} = report.counters[figure.counter], all = row.count + row.unmeasured;
-        const coverage = figure.commands < all ? ` over ${formatCount(figure.commands)} of ${formatCount(all)}` : "";
+        const {name, how} = report.counters[figure.counter], covered = coverageOf(figure, row);
+        const coverage = covered.share < 1 ? ` over ${covered.text}` : "";
         return term(`${name} (${how}${coverage})`, formatFigure(figure.value));
     }));
 }

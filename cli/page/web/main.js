@@ -37,7 +37,7 @@ function main() {
     byId("nothing").hidden = timed > 0;
     byId("nothing").textContent = report.row_count ? "No command could be timed. The notes below say why."
                                                    : "There are no GPU commands to report.";
-    const timeline = offer("timeline", timed + report.host.count) ? new Timeline(frameSeries()) : null;
+    const timeline = offer("timeline", timed + report.host.count) ? new Timeline([...frameSeries(), ...sampledSeries()]) : null;
     if (offer("kernels", report.rows.length))
         startKernels();
     if (offer("detail", report.rows.length))
