@@ -1,6 +1,6 @@
 add_executable(gpustamp
   alignment.c progress.c
-  capture.c child.c choices.c command.c completion.c configure.c counter_spool.c environment.c export.c input.c main.c man_page.c
+  capture.c child.c choices.c command.c completion.c configure.c counter_spool.c environment.c export.c input.c launcher.c main.c man_page.c
   reference.c repeat.c replacement.c replay.c run.c run_shape.c settings.c witness.c)
 target_compile_definitions(gpustamp PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpustamp PRIVATE gs_reader ${CMAKE_DL_LIBS})
@@ -9,6 +9,7 @@ add_subdirectory(counters)
 add_subdirectory(diff)
 add_subdirectory(report)
 add_subdirectory(page)
+add_subdirectory(top)
 target_link_libraries(gpustamp PRIVATE gs_doctor gs_counter_verbs gs_diff)
 set_target_properties(gpustamp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS gpustamp RUNTIME DESTINATION bin)

@@ -47,23 +47,26 @@ static const struct signal_state *take_over_signals(sigset_t *relayed)
     return &saved;
 }
 
-static _Noreturn void become_program(int socket, char **command, const struct signal_state *saved)
+static _Noreturn void become_program(int socket, const struct gs_launch *launch,
+                                     const struct signal_state *saved)
 {
     char trace[PATH_MAX + 1] = "";
     if (recv(socket, trace, PATH_MAX, 0) <= 0)
         _exit(CANNOT_EXECUTE);
+    if (launch->prepare)
+        launch->prepare(launch->context);
     sigaction(SIGCHLD, &saved->on_child, NULL);
     sigprocmask(SIG_SETMASK, &saved->mask, NULL);
     char run[17];
     snprintf(run, sizeof run, "%016" PRIx64, gs_process_describe().id);
     if (setenv(GS_LAUNCHER_TRACE_VARIABLE, trace, 1) == 0 && setenv(GS_LAUNCHER_RUN_VARIABLE, run, 1) == 0)
-        execvp(command[0], command);
+        execvp(launch->command[0], launch->command);
     int error = errno;
     send(socket, &error, sizeof error, MSG_NOSIGNAL);
     _exit(error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
 }
 
-bool gs_child_fork(struct gs_child *child, char **command)
+bool gs_child_fork(struct gs_child *child, const struct gs_launch *launch)
 {
     *child = (struct gs_child){.pid = -1};
     const struct signal_state *saved = take_over_signals(&child->relayed);
@@ -76,13 +79,14 @@ bool gs_child_fork(struct gs_child *child, char **command)
     }
     if (child->pid == 0) {
         close(ends[0]);
-        become_program(ends[1], command, saved);
+        become_program(ends[1], launch, saved);
     }
     close(ends[1]);
     child->socket = ends[0];
-    while (command[1])
-        command++;
-    child->witness = gs_witness_start(*command);
+    char **last = launch->command;
+    while (last[1])
+        last++;
+    child->witness = gs_witness_start(*last);
     return true;
 }
 
@@ -138,7 +142,7 @@ bool gs_child_run_again(struct gs_child *child, const struct gs_launch *launch, 
     struct gs_child next;
     if (launch->input_offset >= 0)
         lseek(STDIN_FILENO, launch->input_offset, SEEK_SET);
-    if (!gs_child_fork(&next, launch->command))
+    if (!gs_child_fork(&next, launch))
         return false;
     int error = gs_child_release(&next, trace);
     while (!next.exited)
@@ -149,11 +153,8 @@ bool gs_child_run_again(struct gs_child *child, const struct gs_launch *launch, 
     return true;
 }
 
-int gs_child_imitate(const struct gs_child *child)
+int gs_die_of(int signal_number)
 {
-    if (WIFEXITED(child->status))
-        return WEXITSTATUS(child->status);
-    int signal_number = WTERMSIG(child->status);
     sigset_t fatal;
     sigemptyset(&fatal);
     sigaddset(&fatal, signal_number);
@@ -163,4 +164,9 @@ int gs_child_imitate(const struct gs_child *child)
     raise(signal_number);
     sigprocmask(SIG_UNBLOCK, &fatal, NULL);
     return SIGNALLED + signal_number;
+}
+
+int gs_child_imitate(const struct gs_child *child)
+{
+    return WIFEXITED(child->status) ? WEXITSTATUS(child->status) : gs_die_of(WTERMSIG(child->status));
 }

@@ -17,14 +17,16 @@ struct gs_child {
     int status;       /* from waitpid */
 };
 
-/* What it takes to run the program more than once. */
+/* What it takes to run the program, once or more. */
 struct gs_launch {
-    char **command;
+    char **command;     /* the tail of the launcher's argv */
     off_t input_offset; /* where stdin stood before the first run; negative if it cannot be rewound */
+    void (*prepare)(void *context); /* optional: called in the program's process, before exec */
+    void *context;
 };
 
-/* `command` is the tail of the launcher's argv. Returns false after saying why. */
-bool gs_child_fork(struct gs_child *child, char **command);
+/* Returns false after saying why. */
+bool gs_child_fork(struct gs_child *child, const struct gs_launch *launch);
 /* Lets the program run, appending to the trace at this absolute path, as a run of its own. Returns 0 or
  * exec's errno value. */
 int gs_child_release(struct gs_child *child, const char *trace);
@@ -38,5 +40,7 @@ void gs_child_wait(struct gs_child *child, const struct timespec *timeout);
 bool gs_child_run_again(struct gs_child *child, const struct gs_launch *launch, const char *trace);
 /* Returns the program's exit status, or dies of its signal. */
 int gs_child_imitate(const struct gs_child *child);
+/* Even if the signal is blocked. Returns the status that a shell would report, should it be harmless. */
+int gs_die_of(int signal_number);
 
 #endif

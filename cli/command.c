@@ -156,6 +156,7 @@ static int parse_words(struct parser *parser)
         if (options_ended || word[0] != '-' || !word[1]) {
             if (parser->arguments.verb->starts_program) {
                 parser->arguments.operands = parser->next - 1;
+                parser->arguments.after_dashes = options_ended;
                 return 0;
             }
             *operand++ = word;

@@ -21,6 +21,7 @@ struct gs_arguments {
     const char *options[GS_OPTION_LIMIT];        /* by position in the verb's; "" for a switch that is on */
     const char *settings[GS_SETTING_TABLE_SIZE]; /* by position in the settings table; unchecked */
     char **operands;                             /* at least one if the verb takes any, then NULL */
+    bool after_dashes;                           /* "--" came before the program */
 };
 
 struct gs_verb {
@@ -32,8 +33,8 @@ struct gs_verb {
     int (*main)(const struct gs_arguments *arguments);
 };
 
-extern const struct gs_verb gs_verb_run, gs_verb_report, gs_verb_export, gs_verb_diff, gs_verb_settings,
-    gs_verb_doctor, gs_verb_probe, gs_verb_counters, gs_verb_analyze;
+extern const struct gs_verb gs_verb_run, gs_verb_report, gs_verb_export, gs_verb_diff, gs_verb_top,
+    gs_verb_settings, gs_verb_doctor, gs_verb_probe, gs_verb_counters, gs_verb_analyze;
 
 /* `words` are those after the verb's name, then NULL. Returns the exit status. */
 int gs_verb_dispatch(const struct gs_verb *verb, char **words);

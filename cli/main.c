@@ -4,9 +4,9 @@
 #include "cli/manual.h"
 #include "core/io.h"
 
-static const struct gs_verb *const verbs[] = {&gs_verb_run,     &gs_verb_report,   &gs_verb_export,
-                                              &gs_verb_diff,    &gs_verb_probe,    &gs_verb_counters,
-                                              &gs_verb_analyze, &gs_verb_settings, &gs_verb_doctor};
+static const struct gs_verb *const verbs[] = {
+    &gs_verb_run,   &gs_verb_report,   &gs_verb_export,  &gs_verb_diff,     &gs_verb_top,
+    &gs_verb_probe, &gs_verb_counters, &gs_verb_analyze, &gs_verb_settings, &gs_verb_doctor};
 
 static int print_help(void)
 {
