@@ -3,16 +3,21 @@
 #include <stdlib.h>
 
 #include "core/clock.h"
+#include "core/io.h"
 
 /* No machine restarts and runs a program in less. */
 #define SHORTEST_BOOT_NS (1000 * GS_MS)
+
+const struct gs_text gs_boot_unknown = GS_TEXT("unknown"), gs_boot_none = GS_TEXT("none");
 
 struct member {
     uint64_t key, host, clock; /* hashes; the clock is 0 until known */
     int64_t wall_offset_ns;    /* as recorded */
     int64_t booted_ns;         /* on the wall clock */
     uint64_t uptime_ns;
-    uint64_t shift_ns; /* still to be made; at first, what undoes an earlier one */
+    uint64_t shift_ns;                /* still to be made; at first, what undoes an earlier one */
+    uint64_t seen_ns, boot_offset_ns; /* as recorded */
+    bool borrows;                     /* another member's offsets */
 };
 
 uint64_t gs_process_key(const struct gs_process *process)
@@ -41,8 +46,14 @@ bool gs_alignment_add(struct gs_alignment *alignment, const struct gs_process *p
         .booted_ns = (int64_t)(process->wall_offset_ns - process->boot_offset_ns),
         .uptime_ns = seen_ns ? seen_ns + process->boot_offset_ns : 0,
         .shift_ns = 0 - process->shift_ns,
+        .seen_ns = seen_ns ? seen_ns - process->shift_ns : 0,
+        .boot_offset_ns = process->boot_offset_ns + process->shift_ns,
     };
-    return gs_buffer_append(&alignment->members, &member, sizeof member);
+    bool is_guest =
+        member.clock == gs_text_hash(&gs_boot_unknown) || member.clock == gs_text_hash(&gs_boot_none);
+    /* Planning cannot fail, so the room for the guests is made here. */
+    return gs_buffer_append(is_guest ? &alignment->guests : &alignment->members, &member, sizeof member) &&
+           gs_buffer_reserve(&alignment->members, alignment->guests.length);
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -59,6 +70,11 @@ static int by_clock_and_offset(const void *left, const void *right)
 {
     const struct member *a = left, *b = right;
     return a->clock != b->clock ? ORDER(a->clock, b->clock) : ORDER(a->wall_offset_ns, b->wall_offset_ns);
+}
+
+static int by_time_seen(const void *left, const void *right)
+{
+    return ORDER(((const struct member *)left)->seen_ns, ((const struct member *)right)->seen_ns);
 }
 
 static int by_key(const void *left, const void *right)
@@ -115,19 +131,49 @@ static int64_t agree_on_offsets(struct gs_alignment *alignment, struct member *m
     return least_ns;
 }
 
+static uint64_t distance_ns(const struct member *a, const struct member *b)
+{
+    return GS_MAX(a->seen_ns, b->seen_ns) - GS_MIN(a->seen_ns, b->seen_ns);
+}
+
+/* Gives each guest the offsets of the nearest member, and makes it a member. */
+static void admit_guests(struct gs_alignment *alignment, struct member *members, size_t count)
+{
+    gs_buffer_sort(&alignment->guests, sizeof *members, by_time_seen);
+    qsort(members, count, sizeof *members, by_time_seen);
+    const struct member *nearest = members;
+    GS_EACH (guest, &alignment->guests, struct member) {
+        if (guest->clock == gs_text_hash(&gs_boot_none)) {
+            GS_SAY_ONCE(
+                "some samples have no clock correlation; their times say nothing about the other records");
+            continue;
+        }
+        while (nearest + 1 < members + count &&
+               distance_ns(nearest + 1, guest) <= distance_ns(nearest, guest))
+            nearest++;
+        guest->wall_offset_ns = nearest->wall_offset_ns;
+        guest->boot_offset_ns = nearest->boot_offset_ns;
+        guest->borrows = true;
+        gs_buffer_append(&alignment->members, guest, sizeof *guest);
+    }
+}
+
 void gs_alignment_plan(struct gs_alignment *alignment)
 {
     struct member *members = GS_ITEMS(&alignment->members, struct member);
     size_t count = GS_ITEM_COUNT(&alignment->members, struct member);
-    if (!count)
+    if (!count) {
+        alignment->hosts = alignment->clocks = alignment->guests.length != 0;
         return;
+    }
     find_clocks(alignment, members, count);
     int64_t least_ns = agree_on_offsets(alignment, members, count);
-    for (struct member *member = members; member < members + count; member++) {
+    admit_guests(alignment, members, count);
+    GS_EACH (member, &alignment->members, struct member) {
         member->shift_ns += (uint64_t)member->wall_offset_ns - (uint64_t)least_ns;
-        alignment->moves |= member->shift_ns != 0;
+        alignment->moves |= member->shift_ns != 0 || member->borrows;
     }
-    qsort(members, count, sizeof *members, by_key);
+    gs_buffer_sort(&alignment->members, sizeof *members, by_key);
 }
 
 static void shift_command(struct gs_command *command, uint64_t shift_ns)
@@ -180,12 +226,19 @@ static void shift(enum gs_type type, union gs_record *record, uint64_t shift_ns)
 static void write_shifted(struct gs_sink *sink, enum gs_type type, const void *record)
 {
     struct gs_alignment *alignment = GS_CONTAINER(sink, struct gs_alignment, sink);
+    struct gs_process guest;
     if (type == GS_PROCESS) {
         const struct member wanted = {.key = gs_process_key(record)};
         const struct member *member =
             bsearch(&wanted, alignment->members.bytes, GS_ITEM_COUNT(&alignment->members, struct member),
                     sizeof wanted, by_key);
         alignment->shift_ns = member ? member->shift_ns : 0;
+        if (member && member->borrows) {
+            guest = *(const struct gs_process *)record;
+            guest.wall_offset_ns = (uint64_t)member->wall_offset_ns - guest.shift_ns;
+            guest.boot_offset_ns = member->boot_offset_ns - guest.shift_ns;
+            record = &guest;
+        }
     }
     union gs_record shifted;
     if (alignment->shift_ns) {
@@ -205,4 +258,5 @@ struct gs_sink *gs_alignment_before(struct gs_alignment *alignment, struct gs_si
 void gs_alignment_free(struct gs_alignment *alignment)
 {
     gs_buffer_free(&alignment->members);
+    gs_buffer_free(&alignment->guests);
 }
