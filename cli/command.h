@@ -34,7 +34,7 @@ struct gs_verb {
 };
 
 extern const struct gs_verb gs_verb_run, gs_verb_report, gs_verb_export, gs_verb_diff, gs_verb_top,
-    gs_verb_settings, gs_verb_doctor, gs_verb_probe, gs_verb_counters, gs_verb_analyze;
+    gs_verb_settings, gs_verb_doctor, gs_verb_probe, gs_verb_counters, gs_verb_analyze, gs_verb_oa;
 
 /* `words` are those after the verb's name, then NULL. Returns the exit status. */
 int gs_verb_dispatch(const struct gs_verb *verb, char **words);

@@ -5,8 +5,8 @@
 #include "core/io.h"
 
 static const struct gs_verb *const verbs[] = {
-    &gs_verb_run,   &gs_verb_report,   &gs_verb_export,  &gs_verb_diff,     &gs_verb_top,
-    &gs_verb_probe, &gs_verb_counters, &gs_verb_analyze, &gs_verb_settings, &gs_verb_doctor};
+    &gs_verb_run,      &gs_verb_report,  &gs_verb_export, &gs_verb_diff,     &gs_verb_top,   &gs_verb_probe,
+    &gs_verb_counters, &gs_verb_analyze, &gs_verb_oa,     &gs_verb_settings, &gs_verb_doctor};
 
 static int print_help(void)
 {

@@ -14,6 +14,11 @@ gpustamp_embed(counter_rules.yaml)
 gpustamp_embed(metrics.yaml)
 gpustamp_embed(name_hints.yaml)
 
+# Only the command line includes these.
+gpustamp_embed(oa/gen6.yaml)
+gpustamp_embed(oa/gen8.yaml)
+gpustamp_embed(oa/gen12.yaml)
+
 add_library(gs_config STATIC
   configuration.c counter_rules.c document.c name_hints.c read_lines.c read_variables.c read_yaml.c settings.c
   sources.c spelling.c values.c)
