@@ -156,7 +156,9 @@ static bool launch(const struct gs_launcher *launcher, struct gs_child *child)
 bool gs_launcher_init(struct gs_launcher *launcher, const struct gs_arguments *arguments, const char *output)
 {
     *launcher = (struct gs_launcher){
-        .launch = {arguments->operands, lseek(STDIN_FILENO, 0, SEEK_CUR)}, .output = output, .runs = 1};
+        .launch = {arguments->operands, .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)},
+        .output = output,
+        .runs = 1};
     gs_configure(&launcher->configuration, arguments);
     return !launcher->configuration.complaints;
 }

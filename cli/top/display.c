@@ -135,10 +135,11 @@ enum gs_display_event gs_display_step(struct gs_display *display)
     gs_follower_read(&display->follower);
     uint64_t now_ns = gs_now_ns();
     bool is_due = now_ns >= display->due_ns;
-    if (is_due) {
+    /* A finished file need not wait for its snapshot. */
+    if (is_due || (!display->has_screen && !display->was_live))
         gs_follower_check(&display->follower);
+    if (is_due)
         display->due_ns = (now_ns - display->due_ns < REFRESH_NS ? display->due_ns : now_ns) + REFRESH_NS;
-    }
     if (display->follower.state == GS_TRACE_UNREADABLE)
         return GS_DISPLAY_OVER;
     return display->has_screen ? step_screen(display, is_due) : step_plain(display, is_due);

@@ -6,6 +6,9 @@
 #define LARGEST_WHOLE 1e18
 /* Narrower terminals have short bars. */
 #define WIDE_COLUMNS 140
+/* On narrower ones the kernels' last column, the longest duration, makes way for their names. */
+#define ROOMY_COLUMNS 100
+#define MAX_COLUMN 10
 
 static uint64_t whole(double number)
 {
@@ -68,10 +71,10 @@ static void add_queue_name(struct gs_table *table, const struct gs_queue_figures
     if (with_pid)
         gs_buffer_printf(&table->text, "%" PRIu64 ":", queue->pid);
     gs_buffer_printf(&table->text, "%" PRIu64 ".%" PRIu64, queue->device, queue->number);
+    if (queue->name)
+        gs_buffer_printf(&table->text, " %s%s", queue->name->bytes, queue->device_name ? "," : "");
     if (queue->device_name)
         gs_buffer_printf(&table->text, " %s", queue->device_name->bytes);
-    if (queue->name)
-        gs_buffer_printf(&table->text, ", %s", queue->name->bytes);
     gs_table_end_cell(table, GS_PLAIN);
 }
 
@@ -115,7 +118,8 @@ static void add_kernel(struct gs_table *table, const struct gs_snapshot *snapsho
     add_time(table, kernel->is_timed, kernel->total_ns);
     add_share(table, (double)kernel->total_ns, kernel->is_timed ? (double)snapshot->total_ns : 0);
     add_time(table, kernel->is_timed, kernel->mean_ns);
-    add_time(table, kernel->is_timed, kernel->max_ns);
+    if (table->column_count > MAX_COLUMN)
+        add_time(table, kernel->is_timed, kernel->max_ns);
 }
 
 void gs_top_print_kernels(struct gs_buffer *out, const struct gs_snapshot *snapshot,
@@ -123,15 +127,16 @@ void gs_top_print_kernels(struct gs_buffer *out, const struct gs_snapshot *snaps
 {
     static const size_t sorted_columns[GS_TOP_ORDERS] = {
         [GS_BY_RECENT] = 2, [GS_BY_RATE] = 5, [GS_BY_COUNT] = 6,
-        [GS_BY_TOTAL] = 7,  [GS_BY_MEAN] = 9, [GS_BY_MAX] = 10};
+        [GS_BY_TOTAL] = 7,  [GS_BY_MEAN] = 9, [GS_BY_MAX] = MAX_COLUMN};
     struct gs_column columns[] = {{"kernel", true, 0},   {"kind", true, 10},    {"recent", false, 1},
                                   {"", false, 8},        {" time/s", false, 9}, {"rate/s", false, 3},
                                   {"count", false, 5},   {"  total", false, 2}, {" share", false, 6},
                                   {"   mean", false, 4}, {"    max", false, 7}};
     columns[sorted_columns[order]].spareness = 0;
     size_t count = GS_ITEM_COUNT(&snapshot->kernels, struct gs_kernel_figures);
+    bool has_max = order == GS_BY_MAX || !room.terminal.columns || room.terminal.columns >= ROOMY_COLUMNS;
     struct gs_table table = {0};
-    gs_table_add_columns(&table, columns, GS_COUNT(columns));
+    gs_table_add_columns(&table, columns, MAX_COLUMN + has_max);
     for (size_t i = room.first_row; i < last_row(count, room); i++)
         add_kernel(&table, snapshot, &GS_ITEMS(&snapshot->kernels, const struct gs_kernel_figures)[i],
                    room.terminal);
