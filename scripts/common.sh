@@ -7,14 +7,14 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 packages_for() {
     echo gcc libc6-dev make cmake python3 glslang-tools libvulkan-dev spirv-headers opencl-headers \
         ocl-icd-opencl-dev libyaml-dev libxxhash-dev uthash-dev libiberty-dev libjansson-dev \
-        libnanopb-dev nanopb protobuf-compiler
+        libnanopb-dev nanopb protobuf-compiler libncurses-dev
     [ "$1" != build ] || return 0
-    echo libcmocka-dev
+    echo libcmocka-dev libclblast-dev time ffmpeg
     [ "$1" != bench ] || return 0
-    echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb ffmpeg clpeak glmark2-x11 libgl1-mesa-dri \
+    echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb clpeak glmark2-x11 libgl1-mesa-dri \
         g++ man-db clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
-    echo pkgconf openmpi-bin
-    echo chromium chromium-driver node-typescript
+    echo pkgconf openmpi-bin tmux
+    echo chromium chromium-driver node-typescript intel-gpu-tools
     [ "$1" != test ] || return 0
     echo chromium-common libclc-15 libclang-cpp15 libllvmspirvlib15
 }
