@@ -4,6 +4,7 @@
 #include "core/mailbox.h"
 #include "core/output.h"
 #include "core/printer.h"
+#include "core/sampler/sampler.h"
 #include "core/session.h"
 #include "core/summary.h"
 
@@ -18,6 +19,7 @@ static struct recorder {
     struct gs_encoder *encoder; /* null if there was no memory for it */
     struct gs_stats stats;
     uint64_t flushed_ns;
+    uint64_t last_device; /* of a command */
 } recorder;
 
 static void write_record(struct gs_sink *sink, enum gs_type type, const void *record)
@@ -32,6 +34,7 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
 void gs_recorder_init(void)
 {
     recorder.sink.write = write_record;
+    recorder.last_device = UINT64_MAX;
     recorder.process = gs_process_describe();
     gs_output_init(&recorder.output, gs_settings()->output, &recorder.process);
     gs_stats_init(&recorder.stats);
@@ -58,6 +61,10 @@ void gs_emit_command(const struct gs_command *command, unsigned index, const str
         start();
     else if (atomic_load_explicit(&gs_mailbox_describes, memory_order_relaxed))
         gs_mailbox_drain(&recorder.sink);
+    if (command->device != recorder.last_device) {
+        recorder.last_device = command->device;
+        gs_sampler_note_work(command->device);
+    }
     write_record(NULL, GS_COMMAND, command);
     if (gs_printing.commands)
         gs_print_command(command, index, packets, packet_count);
@@ -65,6 +72,8 @@ void gs_emit_command(const struct gs_command *command, unsigned index, const str
 
 void gs_recorder_flush(bool now)
 {
+    /* Samples wait for a command, so they start no trace. */
+    gs_sampler_drain(&recorder.sink);
     if (!recorder.started && !gs_mailbox_has_losses())
         return;
     if (!recorder.started)

@@ -8,7 +8,7 @@
 
 /* Fixes the process's identity and where its trace will go. */
 void gs_recorder_init(void);
-/* Takes in the mailbox, and writes out what is buffered if that is due or `now` is set. */
+/* Takes in the samples and the mailbox, and writes out what is buffered if that is due or `now` is set. */
 void gs_recorder_flush(bool now);
 /* Ends the trace and prints the summary. */
 void gs_recorder_finish(void);

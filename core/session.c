@@ -8,6 +8,7 @@
 #include "core/io.h"
 #include "core/mailbox.h"
 #include "core/recorder.h"
+#include "core/sampler/sampler.h"
 #include "core/selection.h"
 
 /* Short sleeps while there is work keep what is pending small and in cache. */
@@ -101,13 +102,14 @@ static bool poll_locked(void)
     return busy;
 }
 
-/* The worker leaves with the last source, or a program that ends with pthread_exit would never end. */
+/* The worker leaves with the last source and sample, or a program that ends with pthread_exit would never
+ * end. */
 static void *work(void *unused)
 {
     uint64_t sleep_ns = BUSY_SLEEP_NS;
     while (lock() && session.phase == RUNNING) {
         sleep_ns = poll_locked() ? BUSY_SLEEP_NS : GS_MIN(sleep_ns * 2, IDLE_SLEEP_NS);
-        if (!session.sources)
+        if (!session.sources && !gs_sampler_is_active())
             break;
         unlock();
         nanosleep(&(struct timespec){0, (long)sleep_ns}, NULL);
@@ -120,6 +122,7 @@ static void *work(void *unused)
 /* The worker is not joined: it sees the phase under the lock, and touches nothing after that. */
 static void begin_exit(void)
 {
+    gs_sampler_stop();
     if (!lock())
         return;
     if (session.phase == RUNNING) {
@@ -153,6 +156,7 @@ static void forget_parent(void)
     memset(&session, 0, sizeof session);
     pthread_mutex_init(&session.lock, NULL);
     gs_mailbox_forget();
+    gs_sampler_forget();
     gs_recorder_forget();
 }
 

@@ -4,10 +4,10 @@
  * has finished, and the worker writes it out. The program's threads never wake it, so a submission costs no
  * system call.
  *
- * Exit has two steps. An atexit handler stops the worker and polls once more, while drivers still work. The
- * library's destructor, which runs after the program's own handlers, abandons what is left without calling a
- * driver, and closes the trace. Between the two, hooks that know that work has finished call
- * gs_session_catch_up.
+ * Exit has two steps. An atexit handler stops the sampler and the worker and polls once more, while drivers
+ * still work. The library's destructor, which runs after the program's own handlers, abandons what is left
+ * without calling a driver, and closes the trace. Between the two, hooks that know that work has finished
+ * call gs_session_catch_up.
  *
  * A forked child starts with no session: its parent's sources are dead there, and new ones start a new trace.
  */

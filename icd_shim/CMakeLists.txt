@@ -6,3 +6,9 @@ target_sources(gpustamp_library PRIVATE
   hooks_buffer.c hooks_command_buffer.c hooks_event.c hooks_image.c hooks_kernel.c hooks_queue.c
   hooks_svm.c)
 target_link_libraries(gpustamp_library PRIVATE ${CMAKE_DL_LIBS})
+
+# The command line identifies devices too.
+add_library(gs_cl_identify STATIC identify.c)
+target_include_directories(gs_cl_identify SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(gs_cl_identify PUBLIC gs_sampler_sources)
+target_link_libraries(gpustamp_library PRIVATE gs_cl_identify)

@@ -4,6 +4,8 @@
 
 #include "core/io.h"
 #include "core/printer.h"
+#include "core/sampler/sampler.h"
+#include "icd_shim/identify.h"
 #include "icd_shim/queue.h"
 
 struct gs_cl_device *_Atomic gs_cl_devices;
@@ -104,6 +106,10 @@ static struct gs_cl_device *publish(struct gs_cl_device *device)
         device->chooses = gs_selection.filters || gs_selection.windowed || gs_printing.submissions;
         device->records_args = gs_settings()->args;
         device->record.device = gs_next_device_number();
+        if (gs_settings()->sample) {
+            struct gs_identity identity = gs_cl_identify(device->handle, device->next->clGetDeviceInfo);
+            gs_sampler_attach(&device->record, &identity);
+        }
         gs_post(GS_DEVICE, &device->record);
         device->older = gs_cl_devices;
         gs_cl_devices = first = device;

@@ -8,8 +8,8 @@ add_custom_command(OUTPUT ${generated}
   DEPENDS generate.py entry_points.txt vk_newer.h ${core_header} ${VULKAN_REGISTRY})
 
 # The command line lists counters too.
-add_library(gs_counter_list STATIC counter_list.c)
-target_link_libraries(gs_counter_list PUBLIC gs_core Vulkan::Headers)
+add_library(gs_counter_list STATIC counter_list.c identify.c)
+target_link_libraries(gs_counter_list PUBLIC gs_sampler_sources Vulkan::Headers)
 
 add_library(gs_layer OBJECT ${generated}
   binding.c chain.c choice.c code.c command_buffer.c debug.c device.c emit.c entry.c features.c host_reader.c

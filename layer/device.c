@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/sampler/sampler.h"
 #include "layer/chain.h"
 #include "layer/counters.h"
 #include "layer/features.h"
 #include "layer/host_reader.h"
+#include "layer/identify.h"
 #include "layer/queue.h"
 #include "layer/resolve.h"
 #include "layer/statistics.h"
@@ -149,6 +151,19 @@ static void init_families(struct device *device, VkPhysicalDevice physical, cons
     free(properties);
 }
 
+static void start_sampling(struct device *device, VkPhysicalDevice handle,
+                           const VkPhysicalDeviceProperties *properties)
+{
+    const struct instance *instance = device->instance;
+    struct gs_vulkan_physical physical = {
+        handle, properties, instance->api_version,
+        .get_properties2 = instance->has_properties2 ? instance->vk.GetPhysicalDeviceProperties2 : NULL};
+    instance_list_extensions(instance, handle, &physical.extensions);
+    struct gs_identity identity = gs_vulkan_identify(&physical);
+    gs_buffer_free(&physical.extensions);
+    gs_sampler_attach(&device->record, &identity);
+}
+
 static void start_profiling(struct device *device, VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                             const VkPhysicalDeviceProperties *properties)
 {
@@ -169,6 +184,8 @@ static void start_profiling(struct device *device, VkPhysicalDevice physical, co
     static const struct gs_text isolate = GS_TEXT("isolate");
     device->chooses = choice_is_needed();
     device->record.mode = gs_settings()->isolate ? &isolate : NULL;
+    if (gs_settings()->sample)
+        start_sampling(device, physical, properties);
 }
 
 VkResult hook_CreateDevice(VkPhysicalDevice physicalDevice, const VkDeviceCreateInfo *pCreateInfo,
@@ -218,7 +235,10 @@ void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *pAllocator
     if (!state)
         return;
     host_reader_stop(state);
+    bool was_live = gs_source_live(&state->source);
     gs_session_remove(&state->source, reason_text(REASON_DESTROYED));
+    if (was_live)
+        gs_sampler_detach(state->record.device);
     host_reader_free(state);
     queues_free(state);
     for (int map = 0; map < OBJECT_MAPS; map++)

@@ -143,21 +143,6 @@ VkResult instance_list_extensions(const struct instance *instance, VkPhysicalDev
     return result;
 }
 
-static bool array_includes(const VkExtensionProperties *extensions, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(extensions[i].extensionName, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-bool extensions_include(const struct gs_buffer *list, const char *name)
-{
-    return array_includes(GS_ITEMS(list, VkExtensionProperties), GS_ITEM_COUNT(list, VkExtensionProperties),
-                          name);
-}
-
 static bool is_offered(const struct instance *instance, VkPhysicalDevice physical, const char *name)
 {
     struct gs_buffer list = {0};
@@ -180,7 +165,8 @@ VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physicalDevice
                                                                       pPropertyCount, pProperties);
     if (result != VK_SUCCESS || (pLayerName && *pLayerName))
         return result;
-    if (pProperties ? array_includes(pProperties, *pPropertyCount, marker.extensionName)
+    struct gs_buffer listed = {.bytes = (char *)pProperties, .length = *pPropertyCount * sizeof *pProperties};
+    if (pProperties ? extensions_include(&listed, marker.extensionName)
                     : is_offered(instance, physicalDevice, marker.extensionName))
         return VK_SUCCESS;
     if (*pPropertyCount >= room)

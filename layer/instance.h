@@ -1,7 +1,7 @@
 #ifndef LAYER_INSTANCE_H
 #define LAYER_INSTANCE_H
 
-#include "core/buffer.h"
+#include "layer/identify.h"
 #include "layer/registry.h"
 #include "layer/tables.h"
 
@@ -43,6 +43,5 @@ bool names_include(const char *const *names, uint32_t count, const char *name);
 /* Appends the VkExtensionProperties that the layers below and the driver offer. */
 VkResult instance_list_extensions(const struct instance *instance, VkPhysicalDevice physical,
                                   struct gs_buffer *list);
-bool extensions_include(const struct gs_buffer *list, const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/counters/inventory.h"
+#include "cli/counters/sampled.h"
 #include "cli/counters/survey.h"
 #include "core/io.h"
 
@@ -215,10 +216,12 @@ static bool write_devices(struct gs_buffer *out, const struct gs_inventories *al
         gs_buffer_puts(out, out->length ? "\n" : "");
         gs_inventory_heading(out, all, inventory);
         write_totals(out, &plan);
-        if (choice)
+        if (choice) {
             write_passes(out, &plan);
-        else
+        } else {
             write_table(out, &plan);
+            gs_list_sampled_counters(out, inventory->json);
+        }
         satisfied |= !complaints.length;
         out->failed |= plan.rows.failed || complaints.failed;
         gs_buffer_free(&plan.rows);
@@ -272,7 +275,7 @@ const struct gs_verb gs_verb_counters = {
     .summary = "list counters and plan their passes",
     .details =
         "Lists each device's counters with their unit, scope, storage, sets and description, and the pass\n"
-        "that each has when all are chosen.\n",
+        "that each has when all are chosen. Then come the counters that the sample setting records.\n",
     .examples = "  gpustamp counters\n"
                 "  gpustamp counters --plan 'statistics,VRAM*'\n"
                 "  gpustamp counters --inventory metal-counters.json --plan auto\n",

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/counters/sampled.h"
 #include "cli/counters/survey.h"
 #include "core/json.h"
 
@@ -122,6 +123,7 @@ void gs_write_inventory(struct gs_buffer *out, const struct gs_surveyed *device,
         write_sampling_points(out, device);
         write_sets(out, device, &plan);
         write_details(out, &plan);
+        gs_write_sampled_sources(out, &device->identity);
         gs_json_close(out, '}');
     } else {
         out->failed = true;

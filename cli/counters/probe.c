@@ -1,6 +1,7 @@
 /* gpustamp probe: what each device of this machine can measure. */
 #include "cli/command.h"
 #include "cli/counters/analysis.h"
+#include "cli/counters/sampled.h"
 #include "cli/counters/survey.h"
 
 enum {
@@ -18,6 +19,7 @@ static void describe(struct gs_buffer *out, const struct gs_inventories *all,
         gs_buffer_printf(out, "  %-17s %s\n", gs_capability_names[i],
                          analysis.capabilities >> i & 1 ? "yes" : "no");
     gs_buffer_printf(out, "  %-17s %s\n", "best method", analysis.selected);
+    gs_describe_sampled_sources(out, inventory->json);
 }
 
 static int probe(const struct gs_arguments *arguments)

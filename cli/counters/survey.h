@@ -4,6 +4,7 @@
 #define GS_SURVEY_H
 
 #include "core/counters.h"
+#include "core/sampler/identity.h"
 
 /* Appends a JSON array of inventories, whose passes are those for the counters that `choice` names. Returns
  * false, having said why, if an API failed; the array then holds the other devices. */
@@ -14,6 +15,7 @@ bool gs_survey(struct gs_buffer *out, const char *choice);
 struct gs_surveyed {
     const char *workload, *name;
     bool can_time, can_draw;
+    struct gs_identity identity;
     struct gs_registry registry;
     gs_fits_one_pass *fits;
     void *context;

@@ -6,6 +6,9 @@
 
 #include "cli/doctor/trial.h"
 
+/* Performance queries and device UUIDs need it. */
+#define GS_TRIAL_VULKAN_VERSION VK_API_VERSION_1_1
+
 struct gs_trial_family {
     VkInstance instance;
     VkPhysicalDevice physical;

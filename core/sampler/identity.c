@@ -1,0 +1,34 @@
+#include "core/sampler/identity.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void gs_identity_set_pci(struct gs_identity *identity, uint32_t domain, uint32_t bus, uint32_t device,
+                         uint32_t function)
+{
+    snprintf(identity->pci_address, sizeof identity->pci_address, "%04x:%02x:%02x.%x", domain, bus, device,
+             function);
+}
+
+bool gs_identity_has_uuid(const struct gs_identity *identity)
+{
+    static const uint8_t none[GS_UUID_BYTES];
+    return memcmp(identity->uuid, none, sizeof none) != 0;
+}
+
+bool gs_identity_has_node(const struct gs_identity *identity, dev_t node)
+{
+    return node && (node == identity->drm_nodes[0] || node == identity->drm_nodes[1]);
+}
+
+/* The UUID comes last: two drivers may give one device different ones, and some give one to a whole model. */
+bool gs_identity_same(const struct gs_identity *a, const struct gs_identity *b)
+{
+    if (a->is_cpu || b->is_cpu)
+        return a->is_cpu && b->is_cpu;
+    if (*a->pci_address && *b->pci_address)
+        return strcmp(a->pci_address, b->pci_address) == 0;
+    if ((a->drm_nodes[0] || a->drm_nodes[1]) && (b->drm_nodes[0] || b->drm_nodes[1]))
+        return gs_identity_has_node(a, b->drm_nodes[0]) || gs_identity_has_node(a, b->drm_nodes[1]);
+    return gs_identity_has_uuid(a) && memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0;
+}
