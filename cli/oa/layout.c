@@ -1,5 +1,6 @@
 #include "cli/oa/layout.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -56,6 +57,17 @@ static const struct gs_text *read_text(struct gs_yaml_file *file, const yaml_nod
     if (!text)
         COMPLAIN(file, node, "expected one line of text");
     return text;
+}
+
+static const struct gs_text *read_key(struct gs_yaml_file *file, const yaml_node_t *node)
+{
+    const char *key = gs_yaml_line(node), *end = key;
+    while (end && (isalnum((unsigned char)*end) || *end == '_'))
+        end++;
+    if (key && !*end && isalpha((unsigned char)*key))
+        return read_text(file, node);
+    COMPLAIN(file, node, "expected a key of letters, digits and underscores that starts with a letter");
+    return NULL;
 }
 
 static uint64_t read_number(struct gs_yaml_file *file, const yaml_node_t *node, uint64_t most)
@@ -200,7 +212,7 @@ static void read_counter(struct gs_yaml_file *file, const yaml_node_t *key, cons
 {
     struct loader *loader = file->context;
     struct gs_oa_layout *layout = loader->layout;
-    struct gs_oa_label label = {.key = read_text(file, key), .line = gs_yaml_place(file, key).line};
+    struct gs_oa_label label = {.key = read_key(file, key), .line = gs_yaml_place(file, key).line};
     size_t at = label.key ? find_counter(layout, label.key) : 0;
     if (!label.key || !claim(file, key, at < GS_OA_COUNTER_LIMIT ? &layout->counters[at].label : NULL, at,
                              &layout->counter_count))
@@ -221,7 +233,7 @@ static void read_metric(struct gs_yaml_file *file, const yaml_node_t *key, const
 {
     struct loader *loader = file->context;
     struct gs_oa_layout *layout = loader->layout;
-    struct gs_oa_label label = {.key = read_text(file, key), .line = gs_yaml_place(file, key).line};
+    struct gs_oa_label label = {.key = read_key(file, key), .line = gs_yaml_place(file, key).line};
     size_t at = label.key ? find_metric(layout, label.key) : 0;
     if (!label.key || !claim(file, key, at < GS_OA_METRIC_LIMIT ? &layout->metrics[at].label : NULL, at,
                              &layout->metric_count))

@@ -16,7 +16,7 @@ enum {
     GS_OA_INPUT_LIMIT
 };
 
-/* The texts are interned. `name` and `unit` may be null. */
+/* The texts are interned, and the key is an identifier. `name` and `unit` may be null. */
 struct gs_oa_label {
     const struct gs_text *key, *name, *unit;
     size_t line; /* 0 if it is inherited */

@@ -221,7 +221,8 @@ static bool read_number(const struct gs_arguments *arguments, size_t option, uin
 static bool decode(struct job *job, const struct gs_arguments *arguments)
 {
     const char *layout = arguments->options[LAYOUT], *output = arguments->options[OUTPUT];
-    char *path = arguments->operands[0], *inputs[] = {strcmp(path, "-") == 0 ? "/dev/stdin" : path, NULL};
+    char *path = arguments->operands[0],
+         *inputs[] = {strcmp(path, "-") == 0 ? "/dev/stdin" : path, (char *)layout, NULL};
     const struct gs_format *format = output ? gs_destination_format(output) : NULL;
     if (!read_number(arguments, INTERVAL, &job->interval_us) ||
         !read_number(arguments, EU_COUNT, &job->decoder.eu_count) ||
@@ -233,7 +234,8 @@ static bool decode(struct job *job, const struct gs_arguments *arguments)
     const char *terminal = getenv("TERM");
     job->is_live = job->is_stream && !arguments->options[JSON] && isatty(STDOUT_FILENO) &&
                    !(terminal && strcmp(terminal, "dumb") == 0);
-    return output ? write_trace(job, output, format) : read_stream(job);
+    return output ? write_trace(job, output, format == &gs_format_csv ? &gs_oa_format_csv : format)
+                  : read_stream(job);
 }
 
 static int oa(const struct gs_arguments *arguments)

@@ -34,6 +34,9 @@ struct gs_oa_samples {
     struct gs_counter_values values;
 };
 
+/* Takes only what this module writes. */
+extern const struct gs_format gs_oa_format_csv;
+
 void gs_oa_samples_init(struct gs_oa_samples *samples, struct gs_oa_decoder *decoder, struct gs_sink *sink);
 /* Writes what still waits and the losses, and frees. False when memory ran out. */
 bool gs_oa_samples_finish(struct gs_oa_samples *samples);

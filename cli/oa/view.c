@@ -114,7 +114,7 @@ static void print_table(struct gs_buffer *out, const struct gs_oa_view *view, co
 {
     const struct gs_oa_decoder *decoder = view->decoder;
     const struct gs_oa_layout *layout = &decoder->layout;
-    struct gs_oa_rises totals, recent;
+    struct gs_oa_rises totals, recent = {0};
     gs_oa_totals(decoder, &totals);
     recent.ticks = totals.ticks - (since ? since->ticks : 0);
     for (size_t i = 0; i < layout->counter_count; i++)

@@ -1,4 +1,5 @@
 """The trace that `oa -o` writes, alone and beside dispatches."""
+import csv
 import json
 
 import harness
@@ -57,6 +58,16 @@ class Samples(harness.TestCase):
         for extension in ("gpustamp", "jsonl", "json", "pftrace"):
             self.assertIn(b"eu_active_percent", self.convert(recording, name=f"oa.{extension}").read_bytes())
 
+    def test_csv_has_a_row_for_each_sample(self):
+        recording = Recording(**TIGER_LAKE).start().run(2, MS_TICKS)
+        recording.now += MS_TICKS  # with the GPU's clock stopped, so the shares divide by zero
+        recording.report().stop()
+        with self.convert(recording, name="oa.csv").open(newline="") as lines:
+            rows = [{key: json.loads(cell) for key, cell in row.items() if cell} for row in csv.DictReader(lines)]
+        self.assertEqual(rows, [{"start_ns": line["start_ns"], "end_ns": line["end_ns"], **line["counters"]}
+                                for line in self.records(self.convert(recording), "sample")])
+        self.assertEqual(["gpu_busy_percent" in row for row in rows], [True, True, False])
+
     def test_a_failure_keeps_the_old_file(self):
         (self.scratch / "old.jsonl").write_text("old")
         (self.scratch / "in").write_bytes(Recording(**TIGER_LAKE).report_bytes() * 2)
@@ -87,6 +98,12 @@ class Samples(harness.TestCase):
         self.assertEqual(self.records(self.scratch / "both.jsonl", "command")[0]["start_ns"], START_NS + 10**6)
         offsets = [line["wall_offset_ns"] for line in self.records(self.scratch / "both.jsonl", "process")]
         self.assertEqual(set(offsets), {traces.WALL_OFFSET_NS})
+
+    def test_report_gives_each_kernel_its_samples(self):
+        report = json.loads(self.gpustamp("report", self.dispatches(), self.two_phases(), "--json").stdout)
+        self.assertEqual({row["name"]: round(row["sampled"]["gpu_busy_percent"]["value"], 3) for row in report["rows"]},
+                         {"light": 25, "heavy": 75})
+        self.assertEqual((report["clocks"], report["unfinished_processes"]), (1, 0))
 
     def test_samples_move_with_their_host_among_others(self):
         self.gpustamp("export", self.two_phases(), self.dispatches(), "-o", "pair.gpustamp")

@@ -188,6 +188,7 @@ class LayoutFiles(OaCase):
         for old, new, words in (("word: 3", "word: 4", ":5: tries lies outside"), ("word: 3", "", ":5: tries has no"),
                                 ("high_byte: 0", "high_byte: 16", ":4: hits lies outside"),
                                 ("word: 3", "word: -3", ":5: expected a whole number"),
+                                ("tries:", "=1+1:", ":5: expected a key"),
                                 ("tries:", "Hits:", ":5: hits is already defined on line 4"),
                                 ("/ tries", "/ tires", ":7: share uses a counter that the layout lacks: tires"),
                                 ("/ tries", "/", ":7: at character"), ("percent", "pints", ":7: expected a unit"),
