@@ -22,7 +22,8 @@ _gpustamp_value() {
 }
 
 _gpustamp_operand() {
-    if [[ $program && ! $operands ]]; then
+    # Before --, top takes a trace.
+    if [[ $program && ! $operands && ($verb != top || $ended) ]]; then
         _gpustamp_files "$1" -c
     else
         _gpustamp_files "$1"

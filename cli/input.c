@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/probe.h"
+#include "cli/replacement.h"
 #include "core/id_map.h"
 #include "core/io.h"
 #include "core/trace_format.h"
@@ -79,8 +80,7 @@ static bool is_readable(int fd, const char *path, const struct gs_read_result *r
     else if (result->status == GPUSTAMP_TRACE_OK)
         gs_say("%s is torn or damaged, and no whole chunk is left", path);
     else if (is_export(fd, path))
-        gs_say("%s is an export, not a gpustamp trace; record to a .gpustamp file and name that",
-               path);
+        gs_say("%s is an export, not a gpustamp trace; record to a .gpustamp file and name that", path);
     else
         gs_say("%s is not a gpustamp trace", path);
     return false;
@@ -127,11 +127,9 @@ static const char *path_of(const struct gs_inputs *inputs, size_t index)
 
 static bool open_spool(struct gs_inputs *inputs)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/gpustamp-XXXXXX", gs_temporary_folder());
-    inputs->spool = mkostemp(path, O_CLOEXEC | O_APPEND);
+    inputs->spool = gs_open_spool();
     inputs->has_spool = inputs->spool >= 0;
-    return inputs->has_spool && unlink(path) == 0;
+    return inputs->has_spool;
 }
 
 static int watch_survey(void *context, const void *bytes, size_t length)

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/doctor/probe.h"
 #include "core/io.h"
 
 /* Leaves room within NAME_MAX for the random part and the suffix. */
@@ -35,6 +36,16 @@ bool gs_spares_inputs(const char *path, char *const *inputs)
     if (*inputs)
         gs_say("will not replace %s, which is the input %s", path, *inputs);
     return !*inputs;
+}
+
+int gs_open_spool(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/gpustamp-XXXXXX", gs_temporary_folder());
+    int fd = mkostemp(path, O_CLOEXEC | O_APPEND);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
 }
 
 bool gs_cannot_write(const char *path, int error)

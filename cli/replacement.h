@@ -23,6 +23,9 @@ bool gs_spares_inputs(const char *path, char *const *inputs);
 /* Says that `path` cannot be written. Returns false. */
 bool gs_cannot_write(const char *path, int error);
 
+/* Opens a file without a name in the temporary folder, to read and append. -1 and errno on failure. */
+int gs_open_spool(void);
+
 /* The new file's name ends in `suffix`, and it gets the permissions of the old one. */
 bool gs_replacement_open(struct gs_replacement *replacement, const char *path, const char *suffix);
 /* Closes the new file and puts it in place, or removes it on failure. */

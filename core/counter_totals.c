@@ -172,7 +172,7 @@ static void derive(const struct gs_metric *metric, const struct total *totals, s
 
 static int compare_figures(const void *a, const void *b)
 {
-    return strcmp(((const struct gs_figure *)a)->name->bytes, ((const struct gs_figure *)b)->name->bytes);
+    return strverscmp(((const struct gs_figure *)a)->name->bytes, ((const struct gs_figure *)b)->name->bytes);
 }
 
 const char *gs_figure_how(const struct gs_figure *figure)

@@ -38,9 +38,10 @@
 #define GS_PROCESS_NUMBERS(X) X(pid) X(id) X(wall_offset_ns) X(counter_runs) X(boot_offset_ns) X(run) X(shift_ns)
 #define GS_PROCESS_TEXTS(X) X(program) X(host) X(rank) X(selection) X(boot_id)
 
-/* `mode` is "isolate" where barriers were added. `counter_passes` is 0 when counters are off. */
+/* `mode` is "isolate" where barriers were added. `counter_passes` is 0 when counters are off. While
+ * sampling, a process's devices with equal `hardware` are one, and share the samples of either. */
 #define GS_DEVICE_NUMBERS(X) X(device) X(vendor_id) X(counter_passes)
-#define GS_DEVICE_TEXTS(X) X(api) X(name) X(driver) X(application) X(engine) X(mode)
+#define GS_DEVICE_TEXTS(X) X(api) X(name) X(driver) X(application) X(engine) X(mode) X(hardware)
 
 #define GS_QUEUE_NUMBERS(X) X(device) X(queue) X(family) X(handle)
 #define GS_QUEUE_TEXTS(X) X(api) X(name)

@@ -134,6 +134,12 @@ static bool cost_times(const struct gs_loss *loss)
            memcmp(loss->reason->bytes, GS_LOST_ONLY_COUNTERS, length) != 0;
 }
 
+/* Sampling adds nothing to a command's time. */
+static bool is_sampled(const struct gs_counter_record *counter)
+{
+    return gs_text_is(counter->scope, "process") || gs_text_is(counter->scope, "device");
+}
+
 static void count_record(struct gs_sink *sink, enum gs_type type, const void *record)
 {
     struct reading *reading = GS_CONTAINER(sink, struct reading, sink);
@@ -147,7 +153,7 @@ static void count_record(struct gs_sink *sink, enum gs_type type, const void *re
         add_aspect(reading, GS_OF_DEVICE, any->device.name);
         add_aspect(reading, GS_OF_DRIVER, any->device.driver);
         add_aspect(reading, GS_OF_MODE, any->device.mode);
-    } else if (type == GS_COUNTER) {
+    } else if (type == GS_COUNTER && !is_sampled(&any->counter_record)) {
         add_aspect(reading, GS_OF_COUNTER, any->counter_record.name);
     } else if (type == GS_LOSS && cost_times(record)) {
         reading->side->lost += any->loss.count;

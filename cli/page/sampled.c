@@ -59,7 +59,7 @@ static void write_counter(struct gs_report *report, const struct gs_series *seri
     gs_json_open(out, NULL, '{');
     gs_page_text(out, "name", figure->name, GS_PAGE_SHORT_NAME_BYTES);
     gs_page_take_text(out, "owner", &owner, GS_PAGE_SHORT_NAME_BYTES);
-    gs_page_text(out, "unit", gs_samples_unit(&report->samples, series, figure->name), UNIT_BYTES);
+    gs_page_text(out, "unit", gs_samples_words(&report->samples, series, figure->name).unit, UNIT_BYTES);
     gs_json_flag(out, "is_rate", figure->value.total == GS_TOTAL_SUM);
     gs_json_number(out, "bin_ns", bins.width_ns);
     gs_json_open(out, "values", '[');

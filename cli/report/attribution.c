@@ -49,7 +49,7 @@ static bool describes(struct attribution *attribution, const struct gs_series *s
 {
     struct gs_samples *samples = &attribution->report->samples;
     if (series->process.id == attribution->process.id)
-        return series->device == attribution->device;
+        return gs_samples_cover(samples, series, attribution->device);
     uint64_t vendor = gs_samples_vendor(samples, series->process.id, series->device);
     return vendor && !has_commands(attribution, series->process.id) &&
            vendor == gs_samples_vendor(samples, attribution->process.id, attribution->device) &&

@@ -94,7 +94,9 @@ static void write_samples(struct gs_buffer *out, struct gs_samples *samples)
             gs_json_number(out, "device", series->device);
             gs_json_text(out, "source", series->source);
             gs_json_text(out, "name", figure->name);
-            gs_json_text(out, "unit", gs_samples_unit(samples, series, figure->name));
+            struct gs_counter_words words = gs_samples_words(samples, series, figure->name);
+            gs_json_text(out, "unit", words.unit);
+            gs_json_text(out, "description", words.description);
             write_sampled_figure(out, figure);
             gs_json_close(out, '}');
         }

@@ -4,7 +4,9 @@
 enum space {
     SERIES,
     VENDOR,
-    UNIT
+    HARDWARE,
+    UNIT,
+    DESCRIPTION
 };
 
 static uint64_t *known_at(struct gs_samples *samples, enum space space, uint64_t process_id, uint64_t device,
@@ -50,6 +52,13 @@ static void note(struct gs_samples *samples, enum space space, uint64_t device, 
         *known = value;
 }
 
+static void note_text(struct gs_samples *samples, enum space space, const struct gs_counter_record *counter,
+                      const struct gs_text *text)
+{
+    note(samples, space, counter->device, counter->name,
+         (uintptr_t)(text ? gs_intern(text->bytes, text->length) : NULL));
+}
+
 static void write_record(struct gs_sink *sink, enum gs_type type, const void *any)
 {
     struct gs_samples *samples = GS_CONTAINER(sink, struct gs_samples, sink);
@@ -61,10 +70,10 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *an
         samples->failed |= !gs_record_keep(GS_PROCESS, &samples->process);
     } else if (type == GS_DEVICE) {
         note(samples, VENDOR, record->device.device, NULL, record->device.vendor_id);
-    } else if (type == GS_COUNTER && record->counter_record.unit) {
-        const struct gs_counter_record *counter = &record->counter_record;
-        note(samples, UNIT, counter->device, counter->name,
-             (uintptr_t)gs_intern(counter->unit->bytes, counter->unit->length));
+        note(samples, HARDWARE, record->device.device, NULL, gs_text_hash(record->device.hardware));
+    } else if (type == GS_COUNTER) {
+        note_text(samples, UNIT, &record->counter_record, record->counter_record.unit);
+        note_text(samples, DESCRIPTION, &record->counter_record, record->counter_record.description);
     }
 }
 
@@ -73,17 +82,32 @@ void gs_samples_init(struct gs_samples *samples)
     *samples = (struct gs_samples){.sink = {write_record}};
 }
 
-uint64_t gs_samples_vendor(struct gs_samples *samples, uint64_t process_id, uint64_t device)
+static uint64_t recall(struct gs_samples *samples, enum space space, uint64_t process_id, uint64_t device,
+                       const struct gs_text *name)
 {
-    const uint64_t *vendor = known_at(samples, VENDOR, process_id, device, NULL);
-    return vendor ? *vendor : 0;
+    const uint64_t *known = known_at(samples, space, process_id, device, name);
+    return known ? *known : 0;
 }
 
-const struct gs_text *gs_samples_unit(struct gs_samples *samples, const struct gs_series *series,
-                                      const struct gs_text *name)
+uint64_t gs_samples_vendor(struct gs_samples *samples, uint64_t process_id, uint64_t device)
 {
-    const uint64_t *unit = known_at(samples, UNIT, series->process.id, series->device, name);
-    return unit ? (const struct gs_text *)(uintptr_t)*unit : NULL;
+    return recall(samples, VENDOR, process_id, device, NULL);
+}
+
+bool gs_samples_cover(struct gs_samples *samples, const struct gs_series *series, uint64_t device)
+{
+    uint64_t hardware = recall(samples, HARDWARE, series->process.id, device, NULL);
+    return device == series->device ||
+           (hardware && hardware == recall(samples, HARDWARE, series->process.id, series->device, NULL));
+}
+
+struct gs_counter_words gs_samples_words(struct gs_samples *samples, const struct gs_series *series,
+                                         const struct gs_text *name)
+{
+    return (struct gs_counter_words){
+        (const struct gs_text *)(uintptr_t)recall(samples, UNIT, series->process.id, series->device, name),
+        (const struct gs_text *)(uintptr_t)recall(samples, DESCRIPTION, series->process.id, series->device,
+                                                  name)};
 }
 
 struct gs_counter_cursor gs_sample_counters(const struct gs_series *series,

@@ -39,8 +39,12 @@ void gs_samples_free(struct gs_samples *samples);
 
 /* These are 0 or NULL where the trace does not say. */
 uint64_t gs_samples_vendor(struct gs_samples *samples, uint64_t process_id, uint64_t device);
-const struct gs_text *gs_samples_unit(struct gs_samples *samples, const struct gs_series *series,
-                                      const struct gs_text *name);
+struct gs_counter_words {
+    const struct gs_text *unit, *description;
+} gs_samples_words(struct gs_samples *samples, const struct gs_series *series, const struct gs_text *name);
+
+/* Whether the series describes this device of its own process. */
+bool gs_samples_cover(struct gs_samples *samples, const struct gs_series *series, uint64_t device);
 
 /* `values` holds what the cursor points at. */
 struct gs_counter_cursor gs_sample_counters(const struct gs_series *series,

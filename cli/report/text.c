@@ -88,7 +88,7 @@ static void print_ranks(struct gs_buffer *out, const struct gs_findings *finding
 static void add_sampled(struct gs_table *table, struct gs_report *report, const struct gs_series *series,
                         const struct gs_figure *figure)
 {
-    const struct gs_text *unit = gs_samples_unit(&report->samples, series, figure->name);
+    struct gs_counter_words words = gs_samples_words(&report->samples, series, figure->name);
     bool is_sum = figure->value.total == GS_TOTAL_SUM;
     gs_table_text(table, figure->name);
     gs_buffer_printf(&table->text, "%s, device %" PRIu64, series->source ? series->source->bytes : "?",
@@ -100,20 +100,19 @@ static void add_sampled(struct gs_table *table, struct gs_report *report, const 
     gs_table_end_cell(table, GS_PLAIN);
     gs_table_number(table, figure->commands);
     if (is_sum)
-        gs_print_quantity(&table->text, gs_value_to_double(figure->value), unit, false);
+        gs_print_quantity(&table->text, gs_value_to_double(figure->value), words.unit, false);
     gs_table_string(table, is_sum ? "" : "-");
-    gs_print_quantity(&table->text, gs_value_to_double(is_sum ? gs_figure_rate(figure) : figure->value), unit,
-                      is_sum);
+    gs_print_quantity(&table->text, gs_value_to_double(is_sum ? gs_figure_rate(figure) : figure->value),
+                      words.unit, is_sum);
     gs_table_end_cell(table, GS_PLAIN);
+    gs_table_text(table, words.description ? words.description : &(struct gs_text)GS_TEXT(""));
 }
 
 static void print_sampled(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal)
 {
-    static const struct gs_column columns[] = {{"sampled counter", true, 0},
-                                               {"source", true, 1},
-                                               {"samples", false, 2},
-                                               {"total", false, 0},
-                                               {"mean", false, 0}};
+    static const struct gs_column columns[] = {{"sampled counter", true, 0}, {"source", true, 1},
+                                               {"samples", false, 3},        {"total", false, 0},
+                                               {"mean", false, 0},           {"meaning", true, 2}};
     if (!report->samples.series.length)
         return;
     struct gs_table table = {0};

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/probe.h"
+#include "cli/replacement.h"
 #include "core/buffer.h"
 #include "core/io.h"
 
@@ -111,15 +112,10 @@ static _Noreturn void keep(struct keeping *keeping)
 
 static bool open_spool(struct gs_keeper *keeper)
 {
-    struct gs_buffer path = {0};
-    gs_buffer_printf(&path, "%s/gpustamp-XXXXXX", gs_temporary_folder());
-    keeper->spool = path.failed ? -1 : mkostemp(path.bytes, O_CLOEXEC);
-    if (keeper->spool >= 0)
-        unlink(path.bytes);
-    else
+    keeper->spool = gs_open_spool();
+    if (keeper->spool < 0)
         gs_say("cannot keep the program's output in %s: %s; set TMPDIR to a folder with room",
                gs_temporary_folder(), strerror(errno));
-    gs_buffer_free(&path);
     return keeper->spool >= 0;
 }
 

@@ -64,6 +64,17 @@ class Sampled(report_case.TestCase):
         trace.process(pid=2).command("stranger", T0, 100 * MS)
         self.assertEqual([name for name, sampled in self.sampled(trace).items() if sampled], ["own"])
 
+    def test_one_gpu_seen_through_both_apis_shares_its_samples(self):
+        trace = with_samples(Trace().process(None))
+        for device, hardware in enumerate(["0000:03:00.0", "0000:03:00.0", "cpu"]):
+            trace.record("device", device=device, hardware=hardware)
+            trace.command(f"on {device}", T0 + device * 100 * MS, 100 * MS, device=device, queue=device)
+        self.assertEqual([name for name, sampled in self.sampled(trace).items() if sampled], ["on 0", "on 1"])
+
+    def test_samples_of_no_vendor_go_to_nobody(self):
+        trace = with_samples(Trace().process()).process().command("k", T0, 100 * MS)
+        self.assertEqual(self.sampled(trace), {"k": None})
+
     def test_a_recording_from_outside_goes_to_its_vendors_devices(self):
         trace = with_samples(Trace().process(None).record("device", vendor_id=0x8086))
         for name, vendor, host in [("intel", 0x8086, "alpha"), ("other", 0x1002, "alpha"), ("far", 0x8086, "beta")]:
