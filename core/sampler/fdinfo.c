@@ -107,6 +107,17 @@ static void add_part(struct gs_fdinfo_part *sum, struct gs_fdinfo_part *highest,
     highest->given |= now->given;
 }
 
+static void remark_on_mali(const struct gs_fdinfo *info, struct gs_reading *reading)
+{
+    bool is_off = strcmp(info->driver, "panfrost") == 0 || strcmp(info->driver, "panthor") == 0;
+    for (unsigned i = 0; i < info->part_count; i++)
+        is_off &= !gs_fdinfo_has(&info->parts[i], GS_FDINFO_BUSY_NS);
+    if (is_off)
+        gs_reading_remark(reading,
+                          "no engine times until root turns on /sys/bus/platform/drivers/%s/*.gpu/profiling",
+                          info->driver);
+}
+
 /* Duplicates of a descriptor share a client id, and count once in each round. */
 static void visit(struct fdinfo *self, int process, int fd, struct gs_reading *reading)
 {
@@ -120,6 +131,7 @@ static void visit(struct fdinfo *self, int process, int fd, struct gs_reading *r
         return;
     client->seen_in_round = self->round;
     client->fd = fd;
+    remark_on_mali(&info, reading);
     for (unsigned i = 0; i < info.part_count; i++) {
         struct gs_fdinfo_part *sum = gs_fdinfo_part(&self->sum, info.parts[i].name);
         struct gs_fdinfo_part *highest = gs_fdinfo_part(&client->highest, info.parts[i].name);

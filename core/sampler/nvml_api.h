@@ -7,7 +7,6 @@
 
 enum {
     GS_NVML_NOT_SUPPORTED = 3,
-    GS_NVML_NO_PERMISSION = 4,
     GS_NVML_GPU_IS_LOST = 15,
 
     GS_NVML_CLOCK_SM = 1,

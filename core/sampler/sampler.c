@@ -30,6 +30,8 @@ struct meter {
     uint64_t read_ns;    /* the end of the latest interval */
     uint64_t wanted_ns;  /* an interval is to end at or soon after this */
     bool closing, ended; /* it will read no more; its thread will touch nothing more */
+    bool has_thread;
+    pthread_t thread;
     char remark[GS_REMARK_BYTES];
     /* The thread's alone, but for the counters' entries. */
     struct gs_reading reading;
@@ -144,12 +146,9 @@ static void *run_meter(void *argument)
 
 static bool start_thread(struct meter *meter)
 {
-    pthread_t thread;
-    int error = gs_thread_start(&thread, run_meter, meter);
-    if (error)
-        return gs_reading_remark(&meter->reading, "cannot start a thread: %s", strerror(error));
-    pthread_detach(thread);
-    return true;
+    int error = gs_thread_start(&meter->thread, run_meter, meter);
+    meter->has_thread = !error;
+    return !error || gs_reading_remark(&meter->reading, "cannot start a thread: %s", strerror(error));
 }
 
 /* One that fails stays until a drain has said why. Null when out of memory. */
@@ -334,8 +333,11 @@ static void drain_meter_locked(struct meter *meter, struct gs_sink *sink)
         say_remark_locked(meter);
 }
 
+/* The worker must outlive the thread: a process's last thread runs its exit, which needs its descriptors. */
 static void free_meter(struct meter *meter)
 {
+    if (meter->has_thread)
+        pthread_join(meter->thread, NULL);
     while (meter->backlog.count)
         free(gs_backlog_take(&meter->backlog));
     gs_buffer_free(&meter->members);
