@@ -2,9 +2,9 @@
 #ifndef GS_IDENTITY_H
 #define GS_IDENTITY_H
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <sys/types.h>
+
+#include "core/text.h"
 
 #define GS_VENDOR_NVIDIA 0x10de
 #define GS_UUID_BYTES 16
@@ -24,5 +24,14 @@ bool gs_identity_has_uuid(const struct gs_identity *identity);
 bool gs_identity_has_node(const struct gs_identity *identity, dev_t node);
 /* All CPU devices are the same one: the process. */
 bool gs_identity_same(const struct gs_identity *a, const struct gs_identity *b);
+/* "cpu", or the best that is known of the PCI address, DRM node and UUID. Interned; null if nothing is known.
+ */
+const struct gs_text *gs_identity_name(const struct gs_identity *identity);
+
+struct gs_uuid_text {
+    char text[2 * GS_UUID_BYTES + 5];
+};
+
+struct gs_uuid_text gs_identity_uuid(const struct gs_identity *identity);
 
 #endif

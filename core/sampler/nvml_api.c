@@ -40,11 +40,10 @@ static bool load(struct gs_nvml *nvml, struct gs_reading *reading)
            gs_reading_remark(reading, LIBRARY " lacks NVML's basic functions");
 }
 
-static int find_by_uuid(struct gs_nvml *nvml, const uint8_t *uuid)
+static int find_by_uuid(struct gs_nvml *nvml, const struct gs_identity *identity)
 {
-    char text[48] = "GPU", *at = text + strlen(text);
-    for (int i = 0; i < GS_UUID_BYTES; i++)
-        at += snprintf(at, 4, "%s%02x", i == 0 || i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", uuid[i]);
+    char text[48];
+    snprintf(text, sizeof text, "GPU-%s", gs_identity_uuid(identity).text);
     return GS_NVML_CALL(nvml, DeviceGetHandleByUUID, text, &nvml->device);
 }
 
@@ -56,7 +55,7 @@ bool gs_nvml_open(struct gs_nvml *nvml, const struct gs_identity *identity, stru
     nvml->started = load(nvml, reading) && gs_nvml_check(nvml, nvml->Init_v2(), "start", reading);
     if (!nvml->started)
         return false;
-    int status = gs_identity_has_uuid(identity) ? find_by_uuid(nvml, identity->uuid) : GS_NVML_NOT_SUPPORTED;
+    int status = gs_identity_has_uuid(identity) ? find_by_uuid(nvml, identity) : GS_NVML_NOT_SUPPORTED;
     if (status && *identity->pci_address)
         status = GS_NVML_CALL(nvml, DeviceGetHandleByPciBusId_v2, identity->pci_address, &nvml->device);
     return gs_nvml_check(nvml, status, "reach the device", reading);

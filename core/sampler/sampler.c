@@ -172,7 +172,7 @@ static struct meter *start_meter_locked(const struct gs_sampler_source *source,
     return meter;
 }
 
-static bool join_locked(const struct gs_sampler_source *source, uint64_t device,
+static bool join_locked(const struct gs_sampler_source *source, struct gs_device *device,
                         const struct gs_identity *identity)
 {
     struct meter *meter = sampler.meters;
@@ -181,7 +181,10 @@ static bool join_locked(const struct gs_sampler_source *source, uint64_t device,
         meter = meter->next;
     if (!meter)
         meter = start_meter_locked(source, identity);
-    struct member member = {.device = device, .left_ns = NEVER, .work_rank = NEVER};
+    /* The meter's, since two APIs may know different things about one device. */
+    if (meter && !device->hardware)
+        device->hardware = gs_identity_name(&meter->identity);
+    struct member member = {.device = device->device, .left_ns = NEVER, .work_rank = NEVER};
     return meter && gs_buffer_append(&meter->members, &member, sizeof member);
 }
 
@@ -191,7 +194,7 @@ void gs_sampler_attach(struct gs_device *device, const struct gs_identity *ident
     pthread_mutex_lock(&sampler.lock);
     for (const struct gs_sampler_source *const *source = gs_sampler_sources; *source && !sampler.stopped;
          source++) {
-        if ((*source)->suits(identity) && !join_locked(*source, device->device, identity))
+        if ((*source)->suits(identity) && !join_locked(*source, device, identity))
             GS_SAY_ONCE("out of memory; not sampling a device");
     }
     pthread_mutex_unlock(&sampler.lock);

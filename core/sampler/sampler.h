@@ -12,7 +12,8 @@
 #include "core/sampler/identity.h"
 #include "core/sink.h"
 
-/* For a device that has joined the session and has its number. Call it only while the setting is on. */
+/* For a device that has joined the session and has its number; sets its `hardware`. Call it only while the
+ * setting is on. */
 void gs_sampler_attach(struct gs_device *device, const struct gs_identity *identity);
 /* After the device has left the session, and before its driver hears of its end. */
 void gs_sampler_detach(uint64_t device);

@@ -30,6 +30,10 @@ def totals(records):
     return sums
 
 
+def hardware(run):
+    return [record.get("hardware") for record in run.records if record["type"] == "device"]
+
+
 def remarks(run):
     return [line for line in run.stderr.splitlines() if line.startswith("gpustamp: sampling: ")]
 

@@ -4,7 +4,7 @@ import re
 import signal
 
 import harness
-from sampler_case import TICK_NS, SamplerCase, remarks, samples, totals
+from sampler_case import TICK_NS, SamplerCase, hardware, remarks, samples, totals
 
 COUNTS = ("minor_faults", "major_faults", "voluntary_switches", "involuntary_switches")
 
@@ -49,6 +49,7 @@ class Cpu(SamplerCase):
         self.assert_accounted(run)
         devices = [record["device"] for record in samples(run, "cpu")]
         self.assertEqual((devices, set(devices)), (sorted(devices), {0, 1}))
+        self.assertEqual(hardware(run), ["cpu", "cpu"])
 
     def test_samples_go_to_the_device_that_works(self):
         run = self.steps("vulkan opencl 50 opencl-work vulkan-end")

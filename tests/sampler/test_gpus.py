@@ -5,7 +5,7 @@ import json
 import signal
 
 import harness
-from sampler_case import DISGUISE_MANIFEST, SamplerCase, disguise, remarks, samples, totals
+from sampler_case import DISGUISE_MANIFEST, SamplerCase, disguise, hardware, remarks, samples, totals
 
 UUID, ADDRESS = "GPU-00010203-0405-0607-0809-0a0b0c0d0e0f", "0001:83:02.1"
 EVERY_WAY = "VK_EXT_pci_bus_info cl_khr_pci_bus_info cl_khr_device_uuid"
@@ -53,10 +53,11 @@ class Nvml(SamplerCase):
             self.assertEqual((run.log[UUID], run.log[ADDRESS]), (0, 2))
 
     def test_one_gpu_through_both_apis_is_sampled_once(self):
-        for extensions in ("cl_khr_device_uuid", "VK_EXT_pci_bus_info cl_nv_device_attribute_query"):
+        for extensions, name in {"cl_khr_device_uuid cl_khr_pci_bus_info": UUID.removeprefix("GPU-"),
+                                 "VK_EXT_pci_bus_info cl_nv_device_attribute_query": ADDRESS}.items():
             run = self.nvidia("vulkan opencl vulkan-work opencl-work 200", extensions=extensions)
             self.assert_values(run, "nvml", NVML_VALUES)
-            self.assertEqual(run.log["start"], 2)
+            self.assertEqual((run.log["start"], hardware(run)), (2, [name, name]))
 
     def test_off_loads_nothing(self):
         self.assertEqual(self.nvidia("vulkan vulkan-work opencl opencl-work", rate=0).log, {})
