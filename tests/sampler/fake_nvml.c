@@ -185,7 +185,7 @@ API(nvmlGpmSampleGet, void *device, double *sample_s)
 /* Each metric's value is its id and a half. */
 API(nvmlGpmMetricsGet, struct metrics *metrics)
 {
-    if (metrics->version != 1 || !*metrics->first_s || *metrics->second_s - *metrics->first_s <= 0.1)
+    if (metrics->version != 1 || *metrics->first_s <= 0 || *metrics->second_s - *metrics->first_s <= 0.1)
         note("misuse");
     for (unsigned i = 0; i < metrics->count; i++)
         metrics->each[i].value = metrics->each[i].id + 0.5;
