@@ -1,3 +1,10 @@
-gpustamp_test_program(bench-vulkan SOURCES vulkan.c SHADERS empty.comp empty.vert empty.frag LIBRARIES sample_vk)
-gpustamp_test_program(bench-opencl SOURCES opencl.c LIBRARIES sample_cl Threads::Threads)
+gpustamp_test_program(bench-vulkan SOURCES vulkan.c threads.c SHADERS empty.comp empty.vert empty.frag
+  LIBRARIES sample_vk Threads::Threads)
+gpustamp_test_program(bench-opencl SOURCES opencl.c threads.c LIBRARIES sample_cl Threads::Threads)
 gpustamp_test_program(bench-trace SOURCES synthetic.c LIBRARIES gs_core)
+find_library(CLBLAST_LIBRARY clblast REQUIRED)
+gpustamp_test_program(bench-clblast SOURCES clblast.c LIBRARIES sample_cl ${CLBLAST_LIBRARY})
+
+test_opencl_layer(floor-opencl floor_opencl.c)
+test_layer(floor-vulkan VK_LAYER_GPUSTAMP_floor floor_vulkan.c)
+target_link_libraries(floor-vulkan PRIVATE gs_core Vulkan::Headers)

@@ -18,8 +18,8 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-import bench
 import harness
+import measuring
 
 # By how many percent the first kernel and the others are slower.
 CHANGES = {"unchanged": (0, 0), "one slower": (20, 0), "all slower": (20, 20)}
@@ -144,7 +144,7 @@ def main():
                         help="let drivers that run on the CPU use every core, which makes them feel other load far more")
     options = parser.parse_args()
     if not options.threaded:
-        os.environ.update(bench.SINGLE_THREADED)
+        os.environ.update(measuring.SINGLE_THREADED)
     with tempfile.TemporaryDirectory(prefix="gpustamp-rates-") as folder:
         (measure_real if options.source == "real" else measure_simulated)(Path(folder), options)
 

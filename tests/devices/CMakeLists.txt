@@ -4,7 +4,7 @@ function(test_layer target layer_name)
   add_library(${target} MODULE ${ARGN})
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
-  configure_file(layer.json.in ${folder}/layer.json @ONLY)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/layer.json.in ${folder}/layer.json @ONLY)
 endfunction()
 
 test_layer(fake-device VK_LAYER_GPUSTAMP_fake_device

@@ -1,8 +1,7 @@
 /* Someone else's OpenCL layer. It prints a line for each fill. */
 #include <stdio.h>
-#include <string.h>
 
-#include "icd_shim/opencl.h"
+#include "tests/driver/opencl_layer.h"
 
 static const cl_icd_dispatch *next;
 
@@ -14,24 +13,9 @@ static cl_int fill(cl_command_queue queue, cl_mem buffer, const void *pattern, s
                                      event);
 }
 
-GS_CL_EXPORT cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size_out)
-{
-    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (name != CL_LAYER_API_VERSION || size < sizeof version)
-        return CL_INVALID_VALUE;
-    memcpy(value, &version, sizeof version);
-    if (size_out)
-        *size_out = sizeof version;
-    return CL_SUCCESS;
-}
-
-GS_CL_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+const cl_icd_dispatch *test_layer_hooks(const cl_icd_dispatch *target)
 {
     static const cl_icd_dispatch table = {.clEnqueueFillBuffer = fill};
-    (void)num_entries;
-    next = target_dispatch;
-    *num_entries_ret = sizeof table / sizeof(void *);
-    *layer_dispatch_ret = &table;
-    return CL_SUCCESS;
+    next = target;
+    return &table;
 }
