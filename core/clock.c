@@ -25,6 +25,7 @@ void gs_clock_init(struct gs_clock *clock, double period_ns, unsigned valid_bits
     *clock = (struct gs_clock){
         .period_ns = period_ns,
         .mask = gs_wrap_mask(valid_bits),
+        .ticks_per_ms = period_ns >= 1e-6 ? (uint64_t)((double)GS_MS / period_ns) : 0,
         .rate = 1,
     };
 }

@@ -38,7 +38,7 @@ typedef bool gs_clock_sampler(void *context, struct gs_clock_sample *sample);
 
 struct gs_clock {
     double period_ns;
-    uint64_t mask;
+    uint64_t mask, ticks_per_ms;
     double rate; /* host nanoseconds per device nanosecond */
     struct gs_clock_sample anchor, old, older;
     uint64_t sampled_ns;
@@ -79,8 +79,9 @@ void gs_clock_calibrate(struct gs_clock *clock, gs_clock_sampler *sampler, void 
 static inline bool gs_clock_plausible(const struct gs_clock *clock, uint64_t from, uint64_t to,
                                       uint64_t host_ns)
 {
-    return (double)gs_wrap_difference(from, to, clock->mask) * clock->period_ns <=
-           (double)host_ns * 1.1 + (double)GS_MS;
+    uint64_t ticks = gs_wrap_difference(from, to, clock->mask);
+    return ticks <= clock->ticks_per_ms ||
+           (double)ticks * clock->period_ns <= (double)host_ns * 1.1 + (double)GS_MS;
 }
 
 /* The interval's ticks must be plausible. */

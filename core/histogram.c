@@ -12,12 +12,14 @@
 /* Octave 0 holds the values below BUCKETS exactly; octave n holds BUCKETS << (n - 1) up to twice that. */
 static inline bool add_to_bucket(uint64_t **octaves, uint64_t value)
 {
-    unsigned octave = value < BUCKETS ? 0 : 64 - BITS - (unsigned)__builtin_clzll(value);
+    /* Without a branch, since short durations fall on either side of BUCKETS at random. */
+    unsigned shift = 63 - BITS - (unsigned)__builtin_clzll(value | BUCKETS),
+             octave = shift + (value >= BUCKETS);
     if (!octaves[octave])
         octaves[octave] = calloc(BUCKETS, sizeof(uint64_t));
     if (!octaves[octave])
         return false;
-    octaves[octave][(octave ? value >> (octave - 1) : value) % BUCKETS]++;
+    octaves[octave][(value >> shift) % BUCKETS]++;
     return true;
 }
 

@@ -11,7 +11,7 @@
 
 /* clang-format off */
 
-/* Fields that change with every command come first, where their mask bits share one byte. */
+/* Fields that change with every command come first, up to end_ns, where their mask bits share one byte. */
 #define GS_COMMAND_NUMBERS(X)                                                                       \
     X(start_ns) X(duration_ns) X(submit_ns) X(submit)                                               \
     X(queued_ns) X(submitted_ns) /* OpenCL's QUEUED and SUBMIT */                                   \

@@ -70,6 +70,15 @@ void gs_emit_command(const struct gs_command *command, unsigned index, const str
         gs_print_command(command, index, packets, packet_count);
 }
 
+void gs_emit_repeat(const struct gs_command *command, const struct gs_packet *packet)
+{
+    if (recorder.encoder)
+        recorder.encoder->repeats = true;
+    gs_emit_command(command, 0, packet, 1);
+    if (recorder.encoder)
+        recorder.encoder->repeats = false;
+}
+
 void gs_recorder_flush(bool now)
 {
     /* Samples wait for a command, so they start no trace. */

@@ -66,6 +66,10 @@ static inline bool gs_source_live(const struct gs_source *source)
 void gs_emit_command(const struct gs_command *command, unsigned index, const struct gs_packet *packets,
                      unsigned packet_count);
 
+/* The same for a command of one packet that differs from the last only in `submit` and the times up to
+ * `end_ns`. */
+void gs_emit_repeat(const struct gs_command *command, const struct gs_packet *packet);
+
 /* From any thread, for rare records: it copies the record and its texts, and takes a lock. */
 void gs_post(enum gs_type type, const void *record);
 

@@ -23,6 +23,7 @@ struct gs_encoder {
     gs_deliver *deliver;
     void *context;
     int error;            /* the first errno value; nothing is delivered after it */
+    bool repeats;         /* a hint for the next command: only its times and `submit` differ from the last */
     bool delivered;       /* anything at all */
     uint64_t undelivered; /* commands in `bytes` or, after an error, lost */
 };

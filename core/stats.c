@@ -91,10 +91,18 @@ struct gs_row *gs_stats_row_of(struct gs_stats *stats, const struct gs_command *
 
 static struct gs_row *find_row(struct gs_stats *stats, const struct gs_command *command)
 {
-    uint64_t *row = row_place(stats, command);
-    if (row && !*row)
-        *row = (uintptr_t)add_row(stats, command);
-    return row ? (struct gs_row *)(uintptr_t)*row : NULL;
+    uint64_t keys[] = {gs_text_key(gs_command_name(command)), gs_text_key(command->variant),
+                       gs_text_key(command->api), command->kind * 2 + gs_is_counted(command)};
+    if (stats->last_row && keys[0] == stats->last_keys[0] && keys[1] == stats->last_keys[1] &&
+        keys[2] == stats->last_keys[2] && keys[3] == stats->last_keys[3])
+        return stats->last_row;
+    uint64_t *place = row_place(stats, command);
+    if (place && !*place)
+        *place = (uintptr_t)add_row(stats, command);
+    struct gs_row *row = place ? (struct gs_row *)(uintptr_t)*place : NULL;
+    memcpy(stats->last_keys, keys, sizeof keys);
+    stats->last_row = stats->grouping ? NULL : row;
+    return row;
 }
 
 static void add_counters(struct gs_stats *stats, struct gs_row *row, const struct gs_command *command)

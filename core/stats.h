@@ -68,6 +68,8 @@ struct gs_stats {
     struct gs_id_map known; /* from a hash of anything above to its place */
     uint64_t process_id;
     bool process_rotates;
+    struct gs_row *last_row; /* a program often repeats one command */
+    uint64_t last_keys[4];
 };
 
 void gs_stats_init(struct gs_stats *stats);

@@ -17,6 +17,7 @@ struct writer {
     /* The rest describes the open chunk. */
     struct previous previous[GS_TYPE_COUNT];
     struct gs_id_map text_numbers;
+    bool has_command;
 };
 
 static inline char *put_varint(char *at, uint64_t value)
@@ -60,16 +61,17 @@ put_record(struct writer *writer, enum gs_type type, const void *record, unsigne
         if (type == GS_COMMAND && i == GS_END_FIELD)
             value -= gs_expected_end_ns(record);
         uint64_t delta = value - previous->numbers[i];
-        if (delta) {
+        if (__builtin_expect(delta != 0, i < GS_END_FIELD)) {
             previous->numbers[i] = value;
             number_mask |= (uint64_t)1 << i;
             values[count++] = delta << 1 ^ (0 - (delta >> 63));
         }
     }
     const struct gs_text *const *text = gs_record_texts(type, record);
+#pragma GCC unroll 16
     for (unsigned i = 0; i < texts; i++) {
         uint64_t key = gs_text_key(text[i]);
-        if (key != previous->text_keys[i]) {
+        if (__builtin_expect(key != previous->text_keys[i], 0)) {
             previous->text_keys[i] = key;
             text_mask |= (uint64_t)1 << i;
             values[count++] = text_number(writer, text[i]);
@@ -88,6 +90,11 @@ put_record(struct writer *writer, enum gs_type type, const void *record, unsigne
 static void put_command(struct writer *writer, const struct gs_command *command)
 {
     const size_t texts_offset = offsetof(struct gs_command, name);
+    if (writer->encoder.repeats && writer->has_command) {
+        put_record(writer, GS_COMMAND, command, GS_END_FIELD + 1, 0);
+        return;
+    }
+    writer->has_command = true;
     put_record(writer, GS_COMMAND, command, (unsigned)(texts_offset / sizeof(uint64_t)),
                (unsigned)((sizeof *command - texts_offset) / sizeof command->name));
 }
@@ -102,6 +109,7 @@ static void open_chunk(struct gs_encoder *encoder)
     struct writer *writer = (struct writer *)encoder;
     memset(writer->previous, 0, sizeof writer->previous);
     gs_id_map_clear(&writer->text_numbers);
+    writer->has_command = false;
     gs_buffer_push(&encoder->bytes, sizeof(struct gs_chunk_header));
 }
 

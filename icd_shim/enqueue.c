@@ -47,13 +47,13 @@ void gs_cl_enqueue_record(const struct gs_cl_enqueue *enqueue, const struct gs_c
         return;
     }
     entry->event = event;
-    entry->call = call;
-    entry->kernel = work->kernel;
+    entry->shape.call = call;
+    entry->shape.kernel = work->kernel;
     entry->submit_ns = enqueue->submit_ns;
-    entry->marks = marks;
-    entry->tid = tid;
-    memcpy(entry->size, work->size, sizeof entry->size);
-    memcpy(entry->group_size, work->group_size, sizeof entry->group_size);
+    entry->shape.marks = marks;
+    entry->shape.tid = tid;
+    memcpy(entry->shape.size, work->size, sizeof entry->shape.size);
+    memcpy(entry->shape.group_size, work->group_size, sizeof entry->shape.group_size);
     /* Not by `submit`, whose multiples may all fall on commands that are left out. */
     bool checks_backlog = enqueue->queue->pending.appended % BACKLOG_CHECK_EVERY == 0;
     gs_cl_pending_commit(&enqueue->queue->pending);

@@ -29,8 +29,10 @@ struct gs_cl_work {
 bool gs_cl_enqueue_admit(struct gs_cl_queue *queue, const struct gs_cl_call *call, cl_command_queue handle,
                          cl_kernel kernel);
 
-static inline void gs_cl_enqueue_begin(struct gs_cl_enqueue *enqueue, const struct gs_cl_call *call,
-                                       cl_command_queue handle, cl_kernel kernel, cl_event *event)
+__attribute__((always_inline)) static inline void gs_cl_enqueue_begin(struct gs_cl_enqueue *enqueue,
+                                                                      const struct gs_cl_call *call,
+                                                                      cl_command_queue handle,
+                                                                      cl_kernel kernel, cl_event *event)
 {
     struct gs_cl_queue *queue = gs_cl_queue_find(handle);
     if (!queue)

@@ -61,22 +61,32 @@ static void set_earlier_times(struct gs_command *command, const struct gs_cl_ent
 
 /* A command that closely follows one that the clock placed keeps that mapping, which cannot have drifted by
  * more than nanoseconds, provided that it fits what the host saw. */
-static struct gs_placement place(struct gs_cl_emitter *emitter, const struct gs_interval *work)
+static bool keeps_mapping(struct gs_cl_emitter *emitter, const struct gs_interval *work,
+                          struct gs_packet *packet)
 {
     struct gs_order *order = emitter->order;
     uint64_t offset_ns = order->end_ns - order->last_ticks;
-    if (work->last_ticks - emitter->placed_ticks < NEARBY_NS && work->first_ticks >= order->last_ticks &&
-        work->queued_ticks + offset_ns >= work->submit_ns && work->last_ticks + offset_ns <= work->seen_ns) {
-        *order = (struct gs_order){work->last_ticks, work->last_ticks + offset_ns};
-        return (struct gs_placement){.first_ticks = work->first_ticks,
-                                     .span_ticks = work->last_ticks - work->first_ticks,
-                                     .mask = UINT64_MAX,
-                                     .start_ns = work->first_ticks + offset_ns,
-                                     .period_ns = 1,
-                                     .host_period_ns = 1};
-    }
+    if (work->last_ticks - emitter->placed_ticks >= NEARBY_NS || work->first_ticks < order->last_ticks ||
+        work->queued_ticks + offset_ns < work->submit_ns || work->last_ticks + offset_ns > work->seen_ns)
+        return false;
+    *order = (struct gs_order){work->last_ticks, work->last_ticks + offset_ns};
+    *packet =
+        (struct gs_packet){work->first_ticks + offset_ns, order->end_ns, work->first_ticks, work->last_ticks};
+    emitter->command.start_ns = packet->global_start;
+    emitter->command.end_ns = packet->global_end;
+    emitter->command.duration_ns = work->last_ticks - work->first_ticks;
+    return true;
+}
+
+/* Returns false when the ticks are out of order. */
+static bool place(struct gs_cl_emitter *emitter, const struct gs_interval *work, struct gs_packet *packet)
+{
     emitter->placed_ticks = work->last_ticks;
-    return gs_clock_place(emitter->clock, order, work);
+    struct gs_placement placement = gs_clock_place(emitter->clock, emitter->order, work);
+    if (!gs_packet_place(packet, &placement, work->first_ticks, work->last_ticks))
+        return false;
+    gs_command_set_times(&emitter->command, &placement, packet, 1);
+    return true;
 }
 
 /* Returns why the command is unmeasured, or NULL. */
@@ -97,10 +107,8 @@ static const struct gs_text *set_times(struct gs_cl_emitter *emitter, const stru
     struct gs_interval work = {entry->submit_ns,   has_queued ? entry->queued_ticks : entry->start_ticks,
                                entry->start_ticks, entry->end_ticks,
                                emitter->seen_ns,   0};
-    struct gs_placement placement = place(emitter, &work);
-    if (!gs_packet_place(packet, &placement, entry->start_ticks, entry->end_ticks))
+    if (!keeps_mapping(emitter, &work, packet) && !place(emitter, &work, packet))
         return &gs_ticks_out_of_order;
-    gs_command_set_times(command, &placement, packet, 1);
     if (has_queued)
         set_earlier_times(command, entry);
     if (entry->complete_ticks > entry->end_ticks &&
@@ -115,11 +123,10 @@ static uint64_t groups(uint64_t global_size, uint64_t group_size)
     return group_size > 1 ? (global_size + group_size - 1) / group_size : global_size * group_size;
 }
 
-static void set_names(struct gs_cl_emitter *emitter, const struct gs_cl_entry *entry)
+static void set_names(struct gs_command *command, const struct gs_cl_shape *shape)
 {
-    struct gs_command *command = &emitter->command;
-    struct gs_cl_kernel kernel = entry->kernel ? *entry->kernel : (struct gs_cl_kernel){0};
-    command->call = &entry->call->name;
+    struct gs_cl_kernel kernel = shape->kernel ? *shape->kernel : (struct gs_cl_kernel){0};
+    command->call = &shape->call->name;
     command->name = kernel.name ? kernel.name : command->call;
     command->variant = kernel.variant;
     command->code_hash = kernel.code_hash;
@@ -127,38 +134,50 @@ static void set_names(struct gs_cl_emitter *emitter, const struct gs_cl_entry *e
     command->private_memory_bytes = kernel.private_memory_bytes;
     command->max_group_size = kernel.max_group_size;
     command->preferred_group_multiple = kernel.preferred_group_multiple;
-    command->kind = entry->call->kind;
-    emitter->kernel = entry->kernel;
+    command->kind = shape->call->kind;
 }
 
-static void set_size(struct gs_command *command, const struct gs_cl_entry *entry)
+static void set_size(struct gs_command *command, const struct gs_cl_shape *shape)
 {
-    command->flags = entry->call->flags | (entry->group_size[0] ? GS_HAS_GROUPS : 0) |
+    command->flags = shape->call->flags | (shape->group_size[0] ? GS_HAS_GROUPS : 0) |
                      (command->max_group_size ? GS_HAS_RESOURCES : 0);
-    command->bytes = command->flags & GS_HAS_BYTES ? entry->size[0] : 0;
-    command->global_size_x = command->flags & GS_HAS_BYTES ? 0 : entry->size[0];
-    command->global_size_y = entry->size[1];
-    command->global_size_z = entry->size[2];
-    command->group_size_x = entry->group_size[0];
-    command->group_size_y = entry->group_size[1];
-    command->group_size_z = entry->group_size[2];
-    command->groups_x = groups(entry->size[0], entry->group_size[0]);
-    command->groups_y = groups(entry->size[1], entry->group_size[1]);
-    command->groups_z = groups(entry->size[2], entry->group_size[2]);
+    command->bytes = command->flags & GS_HAS_BYTES ? shape->size[0] : 0;
+    command->global_size_x = command->flags & GS_HAS_BYTES ? 0 : shape->size[0];
+    command->global_size_y = shape->size[1];
+    command->global_size_z = shape->size[2];
+    command->group_size_x = shape->group_size[0];
+    command->group_size_y = shape->group_size[1];
+    command->group_size_z = shape->group_size[2];
+    command->groups_x = groups(shape->size[0], shape->group_size[0]);
+    command->groups_y = groups(shape->size[1], shape->group_size[1]);
+    command->groups_z = groups(shape->size[2], shape->group_size[2]);
+}
+
+static void set_shape(struct gs_cl_emitter *emitter, const struct gs_cl_shape *shape)
+{
+    struct gs_command *command = &emitter->command;
+    if (emitter->shape.call != shape->call || emitter->shape.kernel != shape->kernel)
+        set_names(command, shape);
+    set_size(command, shape);
+    command->labels = shape->marks && shape->marks->labels.length ? &shape->marks->labels : NULL;
+    command->args = shape->marks && shape->marks->args.length ? &shape->marks->args : NULL;
+    command->frame = shape->marks ? shape->marks->frame : 0;
+    command->flags |= command->frame ? GS_HAS_FRAME : 0;
+    command->tid = shape->tid;
+    emitter->shape = *shape;
 }
 
 void gs_cl_entry_emit(const struct gs_cl_entry *entry, struct gs_cl_emitter *emitter)
 {
     struct gs_command *command = &emitter->command;
     struct gs_packet packet;
-    if (command->call != &entry->call->name || emitter->kernel != entry->kernel)
-        set_names(emitter, entry);
-    set_size(command, entry);
-    command->labels = entry->marks && entry->marks->labels.length ? &entry->marks->labels : NULL;
-    command->args = entry->marks && entry->marks->args.length ? &entry->marks->args : NULL;
-    command->frame = entry->marks ? entry->marks->frame : 0;
-    command->flags |= command->frame ? GS_HAS_FRAME : 0;
-    command->tid = entry->tid;
+    /* The last command's marks may be gone. But a collected entry had its own before that, so equal addresses
+     * mean the same marks. */
+    bool repeats =
+        !emitter->pending_reason && memcmp(&emitter->shape, &entry->shape, sizeof entry->shape) == 0;
+    if (!repeats)
+        set_shape(emitter, &entry->shape);
+    repeats &= !command->unmeasured && !command->complete_ns;
     command->submit = entry->submit;
     command->submit_ns = entry->submit_ns;
     command->queued_ns = command->submitted_ns = command->complete_ns = 0;
@@ -169,7 +188,10 @@ void gs_cl_entry_emit(const struct gs_cl_entry *entry, struct gs_cl_emitter *emi
         command->unmeasured = emitter->pending_reason;
     else
         command->unmeasured = entry->state == GS_CL_FAILED ? &failed : &untimed;
-    gs_emit_command(command, 0, &packet, command->unmeasured ? 0 : 1);
-    if (entry->marks)
-        gs_marks_release(entry->marks);
+    if (repeats && !command->unmeasured && !command->complete_ns)
+        gs_emit_repeat(command, &packet);
+    else
+        gs_emit_command(command, 0, &packet, command->unmeasured ? 0 : 1);
+    if (entry->shape.marks)
+        gs_marks_release(entry->shape.marks);
 }

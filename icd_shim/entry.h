@@ -23,15 +23,20 @@ enum gs_cl_state {
     GS_CL_EMITTED
 };
 
-struct gs_cl_entry {
-    cl_event event;
+/* What a loop's commands have in common. It has no padding. */
+struct gs_cl_shape {
     const struct gs_cl_call *call;
     const struct gs_cl_kernel *kernel; /* or null */
     struct gs_marks *marks;            /* a reference, which emitting gives up; or null */
-    uint64_t submit_ns, submit;
-    uint64_t size[3];       /* the global size, or the bytes and then zeros */
-    uint32_t group_size[3]; /* zeros where the driver chooses */
+    uint64_t size[3];                  /* the global size, or the bytes and then zeros */
+    uint32_t group_size[3];            /* zeros where the driver chooses */
     uint32_t tid;
+};
+
+struct gs_cl_entry {
+    cl_event event;
+    struct gs_cl_shape shape;
+    uint64_t submit_ns, submit;
     enum gs_cl_state state;
     cl_ulong queued_ticks, submitted_ticks, start_ticks, end_ticks, complete_ticks;
 };
@@ -44,8 +49,8 @@ bool gs_cl_entry_collect(struct gs_cl_entry *entry, const struct gs_cl_next *nex
 
 /* What the records of one queue share while they are emitted. */
 struct gs_cl_emitter {
-    struct gs_command command;         /* with the API, device and queue filled in */
-    const struct gs_cl_kernel *kernel; /* whose names the command has */
+    struct gs_command command; /* with the API, device and queue filled in */
+    struct gs_cl_shape shape;  /* that the command has */
     struct gs_clock *clock;
     struct gs_order *order;
     uint64_t placed_ticks; /* where the last command that the clock placed ended */

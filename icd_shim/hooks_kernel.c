@@ -8,6 +8,7 @@ static inline void record(const struct gs_cl_enqueue *enqueue, const struct gs_c
 {
     struct gs_cl_work work = {.kernel = gs_cl_kernel_describe(enqueue->queue->device, queue, kernel),
                               .handle = kernel};
+#pragma GCC unroll 3
     for (cl_uint i = 0; i < 3; i++) {
         work.size[i] = i >= dimensions ? 1 : global_size ? global_size[i] : 0;
         work.group_size[i] = !group_size ? 0 : i < dimensions ? (uint32_t)group_size[i] : 1;
