@@ -22,7 +22,7 @@ function(gpustamp_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
 
-foreach(folder unit cli exports reader report page diff sampler top oa vulkan counters devices names opencl capture driver programs bench)
+foreach(folder unit cli exports reader report page diff sampler top oa vulkan counters devices names opencl capture driver programs faults fuzz packaging bench)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
