@@ -4,6 +4,7 @@ project(gpustamp VERSION 0.1.0 DESCRIPTION "GPU profiler for Vulkan and OpenCL p
 option(GPUSTAMP_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUSTAMP_SAMPLES "Build the samples" ON)
 option(GPUSTAMP_TESTS "Build the tests and benchmarks" OFF)
+set(GPUSTAMP_SANITIZE "" CACHE STRING "Instrument with Clang: address (and undefined), thread or fuzzer")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -20,6 +21,9 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
                     -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${GPUSTAMP_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+if(GPUSTAMP_SANITIZE)
+  include(cmake/Sanitizers.cmake)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(Vulkan REQUIRED)
