@@ -20,6 +20,8 @@ import threading
 import unittest
 from pathlib import Path
 
+import sanitizers
+
 BUILD = Path(__file__).resolve().parent.parent
 GPUSTAMP = BUILD / "bin/gpustamp"
 LIBRARY = BUILD / "lib/libgpustamp.so"
@@ -302,6 +304,8 @@ class TestCase(unittest.TestCase):
         env = dict(env or {})
         real_vendors = env.pop("OCL_ICD_VENDORS", os.environ.get("OCL_ICD_VENDORS"))
         variables = {"OCL_ICD_VENDORS": real_vendors} | route_environment(route, self.scratch, tree, real_vendors)
+        if not Path(command[0]).is_relative_to(tree):
+            variables |= sanitizers.preload()
         self._runs += 1
         trace = self.scratch / f"trace-{self._runs}{output}" if output and route is not Route.BARE else None
         if route is Route.LAUNCHER:

@@ -5,6 +5,7 @@ import json
 import signal
 
 import harness
+import sanitizers
 from sampler_case import DISGUISE_MANIFEST, SamplerCase, disguise, hardware, remarks, samples, totals
 
 UUID, ADDRESS = "GPU-00010203-0405-0607-0809-0a0b0c0d0e0f", "0001:83:02.1"
@@ -124,7 +125,7 @@ class Fdinfo(SamplerCase):
         for name, time_ns in {"fdinfo/5": 1000, "next": 5001000}.items():
             (self.scratch / "proc" / name).write_text(
                 f"drm-driver:\tamdgpu\ndrm-client-id:\t8\ndrm-pdev:\t{ADDRESS}\ndrm-engine-gfx:\t{time_ns} ns\n")
-        preload = {"LD_PRELOAD": harness.program("libfake-proc.so")}
+        preload = sanitizers.preload(harness.program("libfake-proc.so"), foreign=False)
         return self.steps(words, env=disguise(0x1002, extensions) | preload, **options)
 
     def test_the_total_is_complete_and_counted_once(self):

@@ -1,0 +1,71 @@
+"""sanitizers.py COMMAND...: runs a test of a GPUSTAMP_SANITIZE build, and fails it on any sanitizer's report.
+
+Reports go to files, so that those of a process whose status and stderr nobody looks at count too.
+"""
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+_BUILD = json.loads((TESTS / "sanitizers/build.json").read_text())
+# "address", "thread", or empty in a plain build.
+KIND = _BUILD["kind"]
+RUNTIME = _BUILD["runtime"]
+REPORTS_VARIABLE = "SANITIZER_REPORTS"
+
+
+def skip(reason, kind=None):
+    """A decorator for a test that cannot run under this sanitizer, or by default under any."""
+    return unittest.skipIf(KIND and kind in (None, KIND), f"under the {KIND} sanitizer, {reason}")
+
+
+def preload(*libraries, foreign=True):
+    """Variables that preload the libraries and, ahead of them, the runtime of a sanitized build.
+
+    A `foreign` program, one that this build did not make, needs that to load ours. Its leaks are its own affair.
+    """
+    words = [str(library) for library in (RUNTIME, *libraries) if library]
+    return ({"LD_PRELOAD": " ".join(words)} if words else {}) | (
+        {"LSAN_OPTIONS": "detect_leaks=0"} if foreign and KIND else {})
+
+
+def options(reports):
+    common = f"log_path={reports}/report:log_exe_name=1:print_cmdline=1:allocator_may_return_null=1"
+    return {"ASAN_OPTIONS": f"{common}:detect_stack_use_after_return=1",
+            "UBSAN_OPTIONS": "print_stacktrace=1",
+            "LSAN_OPTIONS": f"suppressions={TESTS}/sanitizers/leaks.txt:print_suppressions=0",
+            # The drivers are not instrumented, so only half of their synchronization is seen.
+            "TSAN_OPTIONS": f"{common}:suppressions={TESTS}/sanitizers/threads.txt:ignore_noninstrumented_modules=1"
+                            ":atexit_sleep_ms=0:die_after_fork=0"}
+
+
+def watch(command, env=None):
+    """The command's status, or 1 after printing the reports of its processes."""
+    with tempfile.TemporaryDirectory(prefix="gpustamp-reports-") as folder:
+        os.chmod(folder, 0o1777)  # Some tests change their user.
+        variables = os.environ | options(folder) | {REPORTS_VARIABLE: folder} | (env or {})
+        status = subprocess.run(command, env=variables, check=False).returncode
+        reports = sorted(Path(folder).iterdir())
+        for report in reports[:10]:
+            print(f"{report.name}:\n{report.read_text(errors='replace')[:20000]}", file=sys.stderr)
+        if reports:
+            print(f"Processes with a sanitizer's report: {len(reports)}", file=sys.stderr)
+        return 1 if reports else status
+
+
+def watch_this_script():
+    """Starts the script again under watch, unless it is there already. It may then load our libraries itself."""
+    if not KIND:
+        return
+    if REPORTS_VARIABLE not in os.environ:
+        sys.exit(watch([sys.executable, *sys.argv], preload() if KIND == "address" else None))
+    os.environ.pop("LD_PRELOAD", None)
+    os.environ.update(options(os.environ[REPORTS_VARIABLE]))
+
+
+if __name__ == "__main__":
+    sys.exit(watch(sys.argv[1:]))
