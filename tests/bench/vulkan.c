@@ -37,7 +37,7 @@ static struct {
     struct sample_vk vk;
     struct sample_bindings bindings;
     struct sample_image target;
-    uint32_t pipeline_count, next_pipeline;
+    uint32_t pipeline_count, turns;
     VkPipeline pipelines[MAX_OBJECTS];
     VkCommandPool pools[BENCH_MAX_THREADS];
     VkCommandBuffer primaries[MAX_OBJECTS], secondaries[SECONDARIES];
@@ -151,6 +151,18 @@ static void stamp(VkCommandBuffer commands, uint32_t slot)
         vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, bench.stamps, slot);
 }
 
+/* A few hundred take turns at a time: with over 1,024 in use, lavapipe compiles for every dispatch. */
+static VkPipeline next_pipeline(void)
+{
+    enum {
+        AT_A_TIME = 500,
+        TURNS = 100
+    };
+    uint32_t turn = bench.turns++;
+    return bench
+        .pipelines[(turn / (AT_A_TIME * TURNS) * AT_A_TIME + turn % AT_A_TIME) % bench.pipeline_count];
+}
+
 static void record_run(VkCommandBuffer commands, uint32_t count, uint32_t slot)
 {
     bool draws = bench.shape == DRAWS;
@@ -159,8 +171,7 @@ static void record_run(VkCommandBuffer commands, uint32_t count, uint32_t slot)
     stamp(commands, slot);
     for (uint32_t i = 0; i < count; i++) {
         if (bench.shape == PIPELINES)
-            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                              bench.pipelines[bench.next_pipeline++ % bench.pipeline_count]);
+            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, next_pipeline());
         if (bench.statistics)
             vkCmdBeginQuery(commands, bench.statistics, i, 0);
         if (draws)
