@@ -2,8 +2,10 @@
 
 Reports go to files, so that those of a process whose status and stderr nobody looks at count too.
 """
+import functools
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +18,7 @@ _BUILD = json.loads((TESTS / "sanitizers/build.json").read_text())
 KIND = _BUILD["kind"]
 RUNTIME = _BUILD["runtime"]
 REPORTS_VARIABLE = "SANITIZER_REPORTS"
+FRAME = re.compile(r"0x\w+ +\((?:(.+?)\+(0x\w+)|<unknown module>)\)(?: \(BuildId: \w+\))?")
 
 
 def skip(reason, kind=None):
@@ -35,12 +38,47 @@ def preload(*libraries, foreign=True):
 
 def options(reports):
     common = f"log_path={reports}/report:log_exe_name=1:print_cmdline=1:allocator_may_return_null=1"
-    return {"ASAN_OPTIONS": f"{common}:detect_stack_use_after_return=1",
+    # A leak leaves the status alone and names no function, since most are the drivers' and symbols are slow.
+    return {"ASAN_OPTIONS": f"{common}:detect_stack_use_after_return=1:exitcode=0:abort_on_error=1:symbolize=0",
             "UBSAN_OPTIONS": "print_stacktrace=1",
-            "LSAN_OPTIONS": f"suppressions={TESTS}/sanitizers/leaks.txt:print_suppressions=0",
+            "LSAN_OPTIONS": "detect_leaks=1",
             # The drivers are not instrumented, so only half of their synchronization is seen.
             "TSAN_OPTIONS": f"{common}:suppressions={TESTS}/sanitizers/threads.txt:ignore_noninstrumented_modules=1"
                             ":atexit_sleep_ms=0:die_after_fork=0"}
+
+
+@functools.cache
+def our_modules():
+    """By name, since tests copy and install the tree."""
+    return {path.name for files in ("bin/*", "lib/*", "tests/bin/*", "tests/layers/*/*") for path in TESTS.parent.glob(files)}
+
+
+def is_our_leak(leak):
+    """Whether the project's code asked for the memory, itself or through the C library.
+
+    LeakSanitizer's own suppressions match any frame, so they would hide what we allocate in a driver's callback.
+    """
+    modules = (Path(module) for module, _ in FRAME.findall(leak))
+    caller = next((module for module in modules if not module.name.startswith(("libclang_rt.", "libc.so"))), None)
+    return caller and caller.name in our_modules()
+
+
+def with_symbols(text):
+    def describe(frame):
+        if not frame[1]:
+            return frame[0]
+        lines = subprocess.run(["llvm-symbolizer", "--pretty-print", f"--obj={frame[1]}", frame[2]], text=True,
+                               capture_output=True, check=False).stdout
+        return f"{' '.join(lines.split())} ({Path(frame[1]).name})"
+    return FRAME.sub(describe, text, count=40)
+
+
+def findings(report):
+    """What a report says, less the leaks of drivers and loaders."""
+    text = report.read_text(errors="replace")
+    if "LeakSanitizer: detected memory leaks" not in text or text.count("ERROR: ") > 1:
+        return text
+    return "\n\n".join(filter(is_our_leak, re.findall(r"^\w+ leak of .*(?:\n.+)*", text, re.MULTILINE)))
 
 
 def watch(command, env=None):
@@ -49,9 +87,9 @@ def watch(command, env=None):
         os.chmod(folder, 0o1777)  # Some tests change their user.
         variables = os.environ | options(folder) | {REPORTS_VARIABLE: folder} | (env or {})
         status = subprocess.run(command, env=variables, check=False).returncode
-        reports = sorted(Path(folder).iterdir())
-        for report in reports[:10]:
-            print(f"{report.name}:\n{report.read_text(errors='replace')[:20000]}", file=sys.stderr)
+        reports = [(report.name, text) for report in sorted(Path(folder).iterdir()) if (text := findings(report))]
+        for name, text in reports[:3]:
+            print(f"{name}:\n{with_symbols(text[:20000])}", file=sys.stderr)
         if reports:
             print(f"Processes with a sanitizer's report: {len(reports)}", file=sys.stderr)
         return 1 if reports else status

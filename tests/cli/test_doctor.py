@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cli_support
 import harness
+import sanitizers
 
 FAKE_DEVICE = harness.BUILD / "tests/layers/fake-device"
 MANIFEST = "share/vulkan/{}_layer.d/VkLayer_gpustamp.json"
@@ -183,7 +184,7 @@ class Surroundings(DoctorCase):
             (nodes / name).touch()
             (nodes / name).chmod(mode)
         self.scratch.chmod(0o777)
-        env = {"LD_PRELOAD": shutil.copy(harness.program("libfake-render-nodes.so"), self.root),
+        env = {**sanitizers.preload(shutil.copy(harness.program("libfake-render-nodes.so"), self.root), foreign=False),
                "FAKE_RENDER_NODES": f"{nodes}/renderD*"}
         text = self.doctor_as_user(None, "warning +cannot use .*renderD129: Permission.*\n +fix: .*(group|adduser)",
                                    env=self.no_opencl | env)

@@ -1,3 +1,2 @@
 file(CONFIGURE OUTPUT build.json CONTENT [[{"kind": "@GPUSTAMP_SANITIZE@", "runtime": "@GPUSTAMP_SANITIZER_RUNTIME@"}]])
-configure_file(leaks.txt leaks.txt COPYONLY)
 configure_file(threads.txt threads.txt COPYONLY)
