@@ -30,6 +30,8 @@ find_package(Vulkan REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+include(cmake/Install.cmake)
+
 # The build tree mirrors the install tree: bin/, lib/ and share/.
 add_subdirectory(core)
 add_subdirectory(config)
@@ -48,6 +50,7 @@ install(DIRECTORY include/gpustamp DESTINATION include)
 add_subdirectory(layer)
 add_subdirectory(icd_shim)
 add_subdirectory(manifest)
+include(cmake/Package.cmake)
 
 if(GPUSTAMP_SAMPLES OR GPUSTAMP_TESTS)
   add_subdirectory(samples)

@@ -11,3 +11,6 @@ install(CODE [[
   configure_file("${icd_template}" "$ENV{DESTDIR}${icd}" @ONLY NO_SOURCE_PERMISSIONS)
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
 ]])
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/relocate ${PROJECT_BINARY_DIR}/share/gpustamp/relocate COPYONLY)
+install(PROGRAMS ${CMAKE_CURRENT_LIST_DIR}/relocate DESTINATION share/gpustamp)

@@ -3,12 +3,13 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-# Each set of Debian packages includes the one before it.
+# The Debian packages of a set. Each of build, bench, test and drivers includes the one before it.
 packages_for() {
     echo gcc libc6-dev make cmake python3 glslang-tools libvulkan-dev spirv-headers opencl-headers \
         ocl-icd-opencl-dev libyaml-dev libxxhash-dev uthash-dev libiberty-dev libjansson-dev \
         libnanopb-dev nanopb protobuf-compiler libncurses-dev
-    [ "$1" != build ] || return 0
+    [ "$1" = build ] || [ "$1" = bench ] || echo dpkg-dev file
+    case $1 in build | package) return ;; esac
     echo libcmocka-dev libclblast-dev time ffmpeg
     [ "$1" != bench ] || return 0
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb clpeak glmark2-x11 libgl1-mesa-dri \
@@ -28,21 +29,46 @@ missing_drivers() {
     [ -n "${OCL_ICD_VENDORS:-}" ] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || echo pocl-opencl-icd
 }
 
-# install_packages build|bench|test|drivers
-install_packages() {
-    local package missing=() as_root=()
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# install_missing PACKAGE...
+install_missing() {
+    local package missing=()
     if ! command -v apt-get >/dev/null; then
-        echo "No apt-get here; assuming the equivalents of: $(packages_for "$1" | xargs)" >&2
+        echo "No apt-get here; assuming the equivalents of: $*" >&2
         return
     fi
-    for package in $(packages_for "$1") $(missing_drivers); do
+    for package; do
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
-    [ "$(id -u)" -eq 0 ] || as_root=(sudo)
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installed, piglit takes 2 GB, and the tests run 1 MB of it. tests/programs/CMakeLists.txt takes that from here.
+unpack_piglit() (
+    [ ! -d build-piglit/bin ] && command -v apt-get >/dev/null || return 0
+    echo "Unpacking piglit's OpenCL API tests" >&2
+    rm -rf build-piglit
+    mkdir build-piglit
+    cd build-piglit || exit
+    # An image may have every package and no lists.
+    apt-get download -qq piglit 2>/dev/null || { as_root apt-get update -qq && apt-get download -qq piglit; }
+    dpkg-deb --fsys-tarfile piglit_*.deb |
+        tar -x --wildcards '*/bin/cl-api-*' '*/lib/libpiglitutil.so.*' '*/lib/libpiglitutil_cl.so.*'
+    mv usr/lib/*/piglit/{lib,bin} .
+    rm -r usr piglit_*.deb
+)
+
+# install_packages build|package|bench|test|drivers
+install_packages() {
+    # shellcheck disable=SC2046 # a word for each package
+    install_missing $(packages_for "$1") $([ "$1" = package ] || missing_drivers)
+    [ "$1" != test ] || unpack_piglit
 }
 
 # build FOLDER [CMAKE-OPTION]...
