@@ -112,7 +112,13 @@ enum {
     GS_STANDS_IN = 1 << 7,     /* a container whose contents could not be timed, so totals count it */
 };
 
-/* A command's labels are one text: each label, outermost first, followed by a NUL. */
+/* A command's labels are one text: each label, outermost first, followed by a NUL. This is the one that
+ * starts `at` bytes in. */
+static inline struct gs_text gs_label_at(const struct gs_text *labels, size_t at)
+{
+    const char *bytes = labels->bytes + at;
+    return (struct gs_text){.bytes = bytes, .length = (uint32_t)strnlen(bytes, labels->length - at)};
+}
 
 struct gs_schema {
     const char *name;

@@ -29,13 +29,6 @@ static bool is_new(struct gs_stats *stats, enum space space, uint64_t a, uint64_
     return seen && !(*seen)++;
 }
 
-static const struct gs_text *keep(struct gs_stats *stats, const struct gs_text *text)
-{
-    const struct gs_text *kept = text ? gs_intern(text->bytes, text->length) : NULL;
-    stats->failed |= text && !kept;
-    return kept;
-}
-
 static bool append(struct gs_stats *stats, struct gs_buffer *list, const void *item, size_t size)
 {
     bool appended = gs_buffer_append(list, item, size);
@@ -48,7 +41,8 @@ static void tally(struct gs_stats *stats, enum space space, const struct gs_text
     struct gs_buffer *list = space == LOST ? &stats->lost : &stats->unmeasured;
     uint64_t *number = known_at(stats, space, gs_text_hash(reason), 0);
     if (number && !*number &&
-        append(stats, list, &(struct gs_tally){keep(stats, reason), 0}, sizeof(struct gs_tally)))
+        append(stats, list, &(struct gs_tally){gs_text_keep(reason, &stats->failed), 0},
+               sizeof(struct gs_tally)))
         *number = GS_ITEM_COUNT(list, struct gs_tally);
     if (number && *number)
         GS_ITEMS(list, struct gs_tally)[*number - 1].count += count;
@@ -67,9 +61,9 @@ static struct gs_row *add_row(struct gs_stats *stats, const struct gs_command *c
     if (stats->grouping) {
         stats->failed |= !stats->grouping->describe(stats->grouping, row, command);
     } else {
-        row->api = keep(stats, command->api);
-        row->name = keep(stats, gs_command_name(command));
-        row->variant = keep(stats, command->variant);
+        row->api = gs_text_keep(command->api, &stats->failed);
+        row->name = gs_text_keep(gs_command_name(command), &stats->failed);
+        row->variant = gs_text_keep(command->variant, &stats->failed);
     }
     return row;
 }
@@ -137,7 +131,8 @@ static void add_command(struct gs_stats *stats, const struct gs_command *command
 static void add_once(struct gs_stats *stats, enum space space, struct gs_buffer *list,
                      const struct gs_text *text)
 {
-    const struct gs_text *kept = is_new(stats, space, gs_text_hash(text), 0) ? keep(stats, text) : NULL;
+    const struct gs_text *kept =
+        is_new(stats, space, gs_text_hash(text), 0) ? gs_text_keep(text, &stats->failed) : NULL;
     if (kept)
         append(stats, list, &kept, sizeof kept);
 }

@@ -34,6 +34,14 @@ const struct gs_text *gs_intern(const char *bytes, size_t length);
 const struct gs_text *gs_intern_name(const char *name);
 const struct gs_text *gs_intern_hash(uint64_t hash); /* as 16 hexadecimal digits */
 
+/* Interns a text, which may be null. Running out of memory gives NULL and sets `failed`. */
+static inline const struct gs_text *gs_text_keep(const struct gs_text *text, bool *failed)
+{
+    const struct gs_text *kept = text ? gs_intern(text->bytes, text->length) : NULL;
+    *failed |= text && !kept;
+    return kept;
+}
+
 /* The one copy of a struct without padding; NULL when out of memory. */
 static inline const void *gs_intern_struct(const void *bytes, size_t size)
 {

@@ -36,15 +36,6 @@ static uint64_t *known_at(struct reading *reading, enum space space, uint64_t a,
     return value ? value : &reading->nowhere;
 }
 
-static const struct gs_text *intern(struct reading *reading, const struct gs_text *text)
-{
-    if (!text)
-        return NULL;
-    const struct gs_text *interned = gs_intern(text->bytes, text->length);
-    reading->failed |= !interned;
-    return interned;
-}
-
 /* The new item's number, from 1; 0 when out of memory. */
 static size_t add(struct reading *reading, struct gs_buffer *list, const void *item, size_t size)
 {
@@ -61,9 +52,9 @@ static size_t find_kernel(struct reading *reading, const struct gs_command *comm
     uint64_t *number = known_at(reading, KERNEL, gs_text_hash(name), gs_text_hash(command->variant),
                                 gs_text_hash(command->api), command->kind);
     if (!*number) {
-        struct gs_kernel kernel = {.api = intern(reading, command->api),
-                                   .name = intern(reading, name),
-                                   .variant = intern(reading, command->variant),
+        struct gs_kernel kernel = {.api = gs_text_keep(command->api, &reading->failed),
+                                   .name = gs_text_keep(name, &reading->failed),
+                                   .variant = gs_text_keep(command->variant, &reading->failed),
                                    .kind = command->kind,
                                    .unnamed = command->flags & GS_UNNAMED};
         *number = add(reading, &reading->side->kernels, &kernel, sizeof kernel);
@@ -123,7 +114,7 @@ static void add_aspect(struct reading *reading, enum gs_aspect aspect, const str
 {
     if (!text || !text->length || (*known_at(reading, ASPECT, aspect, gs_text_hash(text), 0, 0))++)
         return;
-    const struct gs_text *kept = intern(reading, text);
+    const struct gs_text *kept = gs_text_keep(text, &reading->failed);
     add(reading, &reading->side->aspects[aspect], &kept, sizeof kept);
 }
 

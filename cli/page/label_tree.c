@@ -17,17 +17,16 @@ static struct node *node_at(const struct gs_label_tree *tree, uint32_t number)
     return &GS_ITEMS(&tree->nodes, struct node)[number - 1];
 }
 
-static uint32_t find_child(struct gs_label_tree *tree, uint32_t parent, const char *name, size_t length)
+static uint32_t find_child(struct gs_label_tree *tree, uint32_t parent, const struct gs_text *name)
 {
     bool is_new;
     tree->index.limit = MAX_NODES;
-    uint32_t number = gs_page_index_of(&tree->index, gs_mix(parent, gs_hash(name, length)), &is_new);
+    uint32_t number = gs_page_index_of(&tree->index, gs_mix(parent, gs_text_hash(name)), &is_new);
     if (is_new) {
         /* A bracket keeps the writer from adding a comma. */
         gs_buffer_puts(&tree->names, "[");
         struct node node = {.parent = parent, .name_at = (uint32_t)tree->names.length};
-        gs_page_text(&tree->names, NULL, &(struct gs_text){.bytes = name, .length = (uint32_t)length},
-                     GS_PAGE_SHORT_NAME_BYTES);
+        gs_page_text(&tree->names, NULL, name, GS_PAGE_SHORT_NAME_BYTES);
         node.name_length = (uint32_t)tree->names.length - node.name_at;
         gs_buffer_append(&tree->nodes, &node, sizeof node);
     }
@@ -39,14 +38,12 @@ static void find_path(struct gs_label_tree *tree, const struct gs_text *labels)
     tree->last_node = 0;
     tree->last_was_cut = false;
     for (size_t at = 0, depth = 0; labels && at < labels->length && !tree->last_was_cut; depth++) {
-        size_t length = strnlen(labels->bytes + at, labels->length - at);
+        struct gs_text label = gs_label_at(labels, at);
         /* A queue's labels and a command buffer's each have a stack. */
-        uint32_t child = depth < (size_t)2 * GS_LABEL_DEPTH
-                             ? find_child(tree, tree->last_node, labels->bytes + at, length)
-                             : 0;
+        uint32_t child = depth < (size_t)2 * GS_LABEL_DEPTH ? find_child(tree, tree->last_node, &label) : 0;
         tree->last_was_cut = !child;
         tree->last_node = child ? child : tree->last_node;
-        at += length + 1;
+        at += label.length + 1;
     }
 }
 

@@ -19,13 +19,6 @@ enum space {
     HOST
 };
 
-static const struct gs_text *keep(struct gs_activity *activity, const struct gs_text *text)
-{
-    const struct gs_text *kept = text ? gs_intern(text->bytes, text->length) : NULL;
-    activity->failed |= text && !kept;
-    return kept;
-}
-
 static uint64_t key_of(const struct gs_activity *activity, enum space space, uint64_t a)
 {
     return gs_mix((uintptr_t)activity->process + space, a);
@@ -85,8 +78,8 @@ static void describe_queue(struct gs_activity *activity, const struct gs_queue *
         return;
     queue->device = about->device;
     queue->handle = about->handle;
-    queue->api = keep(activity, about->api);
-    queue->name = keep(activity, about->name);
+    queue->api = gs_text_keep(about->api, &activity->failed);
+    queue->name = gs_text_keep(about->name, &activity->failed);
 }
 
 static void name_object(struct gs_activity *activity, const struct gs_object *object)
@@ -96,7 +89,7 @@ static void name_object(struct gs_activity *activity, const struct gs_object *ob
     uint64_t *name = gs_id_map_at(&activity->known, key_of(activity, QUEUE_NAME, object->handle));
     activity->failed |= !name;
     if (name)
-        *name = (uintptr_t)keep(activity, object->name);
+        *name = (uintptr_t)gs_text_keep(object->name, &activity->failed);
 }
 
 static void add_span(struct gs_activity *activity, struct gs_spans *spans, const struct gs_span *span)
@@ -115,7 +108,8 @@ static void add_host_call(struct gs_activity *activity, const struct gs_host *ca
     uint64_t key = key_of(activity, HOST, gs_mix(gs_text_hash(call->call), gs_text_hash(call->name)));
     struct gs_host_use *host = find(activity, key, &activity->process->hosts, sizeof *host, &is_new);
     if (is_new)
-        *host = (struct gs_host_use){keep(activity, call->call), keep(activity, call->name),
+        *host = (struct gs_host_use){gs_text_keep(call->call, &activity->failed),
+                                     gs_text_keep(call->name, &activity->failed),
                                      .code_key = gs_text_hash(call->code_hash)};
     if (!host || call->end_ns < call->start_ns)
         return;
@@ -165,8 +159,9 @@ static struct gs_kernel_use *add_to_kernel(struct gs_activity *activity, const s
     uint64_t key = key_of(activity, KERNEL, gs_text_hash(name) + 3 * gs_text_hash(command->variant));
     struct gs_kernel_use *kernel = find(activity, key, &activity->process->kernels, sizeof *kernel, &is_new);
     if (is_new)
-        *kernel = (struct gs_kernel_use){activity->process, keep(activity, name),
-                                         keep(activity, command->variant), .first_start_ns = UINT64_MAX};
+        *kernel = (struct gs_kernel_use){activity->process, gs_text_keep(name, &activity->failed),
+                                         gs_text_keep(command->variant, &activity->failed),
+                                         .first_start_ns = UINT64_MAX};
     if (is_new)
         note_code_name(activity, command, kernel->name);
     if (!kernel || !gs_is_counted(command))

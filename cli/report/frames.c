@@ -75,7 +75,7 @@ static const struct gs_text *keep_name(struct gs_frames *frames, const struct gs
 {
     uint64_t *kept = name ? gs_id_map_at(&frames->known, gs_text_hash(name)) : NULL;
     if (kept && !*kept)
-        *kept = (uintptr_t)gs_intern(name->bytes, name->length);
+        *kept = (uintptr_t)gs_text_keep(name, &frames->failed);
     return kept ? (const struct gs_text *)(uintptr_t)*kept : NULL;
 }
 

@@ -120,10 +120,11 @@ static void describe_label(struct subject subject, struct gs_buffer *cell, struc
     if (!labels)
         return;
     gs_json_open(json, "labels", '[');
-    for (uint32_t at = 0, length; at < labels->length; at += length + 1) {
-        length = (uint32_t)strnlen(labels->bytes + at, labels->length - at);
+    for (size_t at = 0; at < labels->length;) {
+        struct gs_text label = gs_label_at(labels, at);
         gs_buffer_puts(cell, at ? " / " : "");
-        describe_text(&(struct gs_text){.bytes = labels->bytes + at, .length = length}, NULL, cell, json);
+        describe_text(&label, NULL, cell, json);
+        at += label.length + 1;
     }
     gs_json_close(json, ']');
 }

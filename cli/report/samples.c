@@ -55,8 +55,7 @@ static void note(struct gs_samples *samples, enum space space, uint64_t device, 
 static void note_text(struct gs_samples *samples, enum space space, const struct gs_counter_record *counter,
                       const struct gs_text *text)
 {
-    note(samples, space, counter->device, counter->name,
-         (uintptr_t)(text ? gs_intern(text->bytes, text->length) : NULL));
+    note(samples, space, counter->device, counter->name, (uintptr_t)gs_text_keep(text, &samples->failed));
 }
 
 static void write_record(struct gs_sink *sink, enum gs_type type, const void *any)

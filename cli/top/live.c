@@ -38,16 +38,11 @@ static void *find(struct gs_live *live, enum space space, uint64_t key, struct g
     return made;
 }
 
-static const struct gs_text *keep(const struct gs_text *text)
-{
-    return text ? gs_intern(text->bytes, text->length) : NULL;
-}
-
 static void remember(struct gs_live *live, enum space space, uint64_t key, const struct gs_text *text)
 {
     uint64_t *place = known_at(live, space, key);
     if (place)
-        *place = (uintptr_t)keep(text);
+        *place = (uintptr_t)gs_text_keep(text, &live->failed);
 }
 
 static const struct gs_text *recall(struct gs_live *live, enum space space, uint64_t key)
@@ -128,7 +123,7 @@ static struct gs_live_counter *add_value(struct gs_live *live, uint64_t owner,
     if (!counter)
         return NULL;
     if (!counter->name)
-        counter->name = keep(&cursor->name);
+        counter->name = gs_text_keep(&cursor->name, &live->failed);
     counter->is_level = is_level;
     amount *= is_level ? length_ns : 1;
     counter->total += amount;
@@ -147,7 +142,7 @@ static void add_sample(struct gs_live *live, const struct gs_sample *sample)
         if (!counter)
             continue;
         if (!counter->source)
-            counter->source = keep(sample->source);
+            counter->source = gs_text_keep(sample->source, &live->failed);
         counter->pid = live->process->pid;
         counter->device = sample->device;
         gs_pace_note(&counter->pace, time.start_ns, time.end_ns);
@@ -218,7 +213,7 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
     else if (type == GS_DEVICE)
         remember(live, DEVICE_NAME, gs_mix(live->process->id, as->device.device), as->device.name);
     else if (type == GS_QUEUE && find_queue(live, as->queue.device, as->queue.queue))
-        live->queue->name = keep(as->queue.name);
+        live->queue->name = gs_text_keep(as->queue.name, &live->failed);
     else if (type == GS_COUNTER)
         remember(live, UNIT, gs_text_hash(as->counter_record.name), as->counter_record.unit);
     else if (type == GS_END)

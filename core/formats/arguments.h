@@ -78,13 +78,6 @@ static inline struct gs_text gs_text_of(const char *string)
     return (struct gs_text){.bytes = string, .length = (uint32_t)strlen(string)};
 }
 
-/* The label that starts `at` bytes into a command's labels. The next starts one byte after its end. */
-static inline struct gs_text gs_label_at(const struct gs_text *labels, size_t at)
-{
-    const char *bytes = labels->bytes + at;
-    return (struct gs_text){.bytes = bytes, .length = (uint32_t)strnlen(bytes, labels->length - at)};
-}
-
 /* Appends "outer > inner". */
 static inline void gs_join_labels(struct gs_buffer *out, const struct gs_text *labels,
                                   void (*append)(struct gs_buffer *out, const struct gs_text *label))

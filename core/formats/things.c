@@ -31,11 +31,7 @@ void *gs_timeline_thing(struct gs_timeline *timeline, enum gs_thing kind, uint64
 
 const struct gs_text *gs_timeline_keep(struct gs_timeline *timeline, const struct gs_text *text)
 {
-    if (!text || !text->length)
-        return NULL;
-    const struct gs_text *kept = gs_intern(text->bytes, text->length);
-    timeline->encoder.bytes.failed |= !kept;
-    return kept;
+    return text && text->length ? gs_text_keep(text, &timeline->encoder.bytes.failed) : NULL;
 }
 
 const struct gs_text *gs_timeline_keep_scratch(struct gs_timeline *timeline)
