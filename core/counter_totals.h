@@ -19,8 +19,10 @@ struct gs_counter_totals {
  */
 struct gs_totaller {
     struct gs_metrics metrics;
-    struct gs_buffer samples; /* of the command in hand */
-    struct gs_id_map sample_numbers;
+    /* Where the last command's values go. */
+    uint64_t layout_key;
+    size_t counter_count;
+    struct gs_buffer slots, uses, input_slots;
 };
 
 struct gs_figure {

@@ -35,14 +35,21 @@ void gs_counter_values_add(struct gs_counter_values *builder, const struct gs_te
     gs_buffer_append(&builder->values, bytes, 1 + size);
 }
 
+/* Neither text is ever printed whole, so it is not worth finding out whether it is plain. */
+static struct gs_text as_text(const struct gs_buffer *buffer)
+{
+    return (struct gs_text){buffer->bytes, (uint32_t)buffer->length, false,
+                            gs_hash(buffer->bytes, buffer->length)};
+}
+
 void gs_counter_values_attach(struct gs_counter_values *builder, const struct gs_text **names,
                               const struct gs_text **values)
 {
     *names = *values = NULL;
     if (!builder->names.length || builder->names.failed || builder->values.failed)
         return;
-    builder->names_text = gs_text_view(builder->names.bytes, builder->names.length);
-    builder->values_text = gs_text_view(builder->values.bytes, builder->values.length);
+    builder->names_text = as_text(&builder->names);
+    builder->values_text = as_text(&builder->values);
     *names = &builder->names_text;
     *values = &builder->values_text;
 }
@@ -53,8 +60,9 @@ void gs_counter_values_free(struct gs_counter_values *builder)
     gs_buffer_free(&builder->values);
 }
 
-static bool take_name(struct gs_counter_cursor *cursor, const struct gs_text *names)
+bool gs_counter_next_name(struct gs_counter_cursor *cursor)
 {
+    const struct gs_text *names = cursor->names;
     if (!names || cursor->name_at >= names->length)
         return false;
     const char *mark = names->bytes + cursor->name_at;
@@ -67,8 +75,9 @@ static bool take_name(struct gs_counter_cursor *cursor, const struct gs_text *na
     return true;
 }
 
-static bool take_value(struct gs_counter_cursor *cursor, const struct gs_text *values)
+bool gs_counter_next_value(struct gs_counter_cursor *cursor)
 {
+    const struct gs_text *values = cursor->values;
     if (!values || cursor->value_at >= values->length)
         return false;
     const uint8_t *bytes = (const uint8_t *)values->bytes + cursor->value_at;
@@ -85,14 +94,7 @@ static bool take_value(struct gs_counter_cursor *cursor, const struct gs_text *v
 
 bool gs_counter_next(struct gs_counter_cursor *cursor)
 {
-    return take_name(cursor, cursor->names) && take_value(cursor, cursor->values);
-}
-
-double gs_value_to_double(struct gs_value value)
-{
-    if (value.type == GS_VALUE_DOUBLE)
-        return value.as_double;
-    return value.type == GS_VALUE_SIGNED ? (double)value.as_signed : (double)value.as_unsigned;
+    return gs_counter_next_name(cursor) && gs_counter_next_value(cursor);
 }
 
 void gs_value_json(struct gs_buffer *out, struct gs_value value)

@@ -56,8 +56,17 @@ struct gs_counter_cursor {
 
 /* False at the end, and where either text is malformed. */
 bool gs_counter_next(struct gs_counter_cursor *cursor);
+/* Its two halves. A value's `total` comes with its name. */
+bool gs_counter_next_name(struct gs_counter_cursor *cursor);
+bool gs_counter_next_value(struct gs_counter_cursor *cursor);
 
-double gs_value_to_double(struct gs_value value);
+static inline double gs_value_to_double(struct gs_value value)
+{
+    if (value.type == GS_VALUE_DOUBLE)
+        return value.as_double;
+    return value.type == GS_VALUE_SIGNED ? (double)value.as_signed : (double)value.as_unsigned;
+}
+
 /* Exactly, in any locale. JSON has no NaN or infinity, so these become null. */
 void gs_value_json(struct gs_buffer *out, struct gs_value value);
 

@@ -54,8 +54,6 @@ static bool add_early(struct gs_histogram *histogram, uint64_t value)
     uint64_t *few = at & (at - 1) ? histogram->few : realloc(histogram->few, GS_MAX(2 * at, 1) * sizeof *few);
     if (!few)
         return false;
-    for (; at && few[at - 1] > value; at--)
-        few[at] = few[at - 1];
     few[at] = value;
     histogram->few = few;
     return true;
@@ -85,10 +83,28 @@ static uint64_t bucket_middle(unsigned octave, uint64_t bucket)
     return (BUCKETS + bucket) * width + width / 2;
 }
 
+static int compare_values(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Sorting is left to the reader, since a profiled program pays for adding. */
+static void sort_few(const struct gs_histogram *histogram)
+{
+    size_t sorted = 1;
+    while (sorted < histogram->count && histogram->few[sorted - 1] <= histogram->few[sorted])
+        sorted++;
+    if (sorted < histogram->count)
+        qsort(histogram->few, (size_t)histogram->count, sizeof *histogram->few, compare_values);
+}
+
 bool gs_histogram_each(struct gs_histogram_cursor *cursor)
 {
     const struct gs_histogram *histogram = cursor->histogram;
     if (!histogram->octaves) {
+        if (!cursor->position)
+            sort_few(histogram);
         cursor->count = cursor->position < histogram->count;
         cursor->value = cursor->count ? histogram->few[cursor->position++] : 0;
         return cursor->count;

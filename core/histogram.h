@@ -9,7 +9,7 @@
 
 struct gs_histogram {
     uint64_t count, sum, min, max;
-    uint64_t *few;      /* in order, until there are octaves */
+    uint64_t *few;      /* until there are octaves */
     uint64_t **octaves; /* each allocated when first hit */
 };
 

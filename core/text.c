@@ -42,14 +42,34 @@ uint64_t gs_hash(const void *bytes, size_t length)
     return hash ? hash : 1;
 }
 
+/* For eight bytes at once. Each term sets the top bit of some byte if there is one out of place. */
+static bool are_plain(uint64_t bytes)
+{
+    const uint64_t ones = 0x0101010101010101u;
+    uint64_t control = bytes - ones * ' ', beyond_ascii = bytes | (bytes + ones);
+    uint64_t quote = (bytes ^ ones * '"') - ones, backslash = (bytes ^ ones * '\\') - ones;
+    return !((control | beyond_ascii | quote | backslash) & ones << 7);
+}
+
+static bool is_plain(const char *bytes, size_t length)
+{
+    uint64_t word = 0x2020202020202020u;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++)
+            word = word << 8 | (unsigned char)bytes[i];
+        return are_plain(word);
+    }
+    bool plain = true;
+    for (size_t at = 0; plain && at < length; at += sizeof word) {
+        memcpy(&word, bytes + (at + sizeof word < length ? at : length - sizeof word), sizeof word);
+        plain = are_plain(word);
+    }
+    return plain;
+}
+
 struct gs_text gs_text_view(const char *bytes, size_t length)
 {
-    bool plain = true;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        plain &= byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-    }
-    return (struct gs_text){bytes, (uint32_t)length, plain, gs_hash(bytes, length)};
+    return (struct gs_text){bytes, (uint32_t)length, is_plain(bytes, length), gs_hash(bytes, length)};
 }
 
 static struct interned *add_locked(const char *bytes, size_t length)

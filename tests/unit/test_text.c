@@ -127,9 +127,23 @@ TEST(names_are_interned_and_bounded)
     assert_int_equal(gs_intern_name(name)->length, GS_NAME_LIMIT);
 }
 
+TEST(a_text_is_plain_only_if_every_byte_is)
+{
+    for (size_t length = 1; length < 20; length++) {
+        for (unsigned byte = 0; byte < 256; byte++) {
+            char bytes[20];
+            memset(bytes, byte % 2 ? ' ' : '~', sizeof bytes);
+            bytes[random_below(length)] = (char)byte;
+            assert_int_equal(gs_text_view(bytes, length).plain,
+                             byte >= ' ' && byte <= '~' && !strchr("\"\\", (int)byte));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_text_is_plain_only_if_every_byte_is),
         cmocka_unit_test(json_escapes_what_it_must),
         cmocka_unit_test(json_replaces_invalid_utf8),
         cmocka_unit_test(json_places_commas),
