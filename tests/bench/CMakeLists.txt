@@ -8,3 +8,6 @@ gpustamp_test_program(bench-clblast SOURCES clblast.c LIBRARIES sample_cl ${CLBL
 test_opencl_layer(floor-opencl floor_opencl.c)
 test_layer(floor-vulkan VK_LAYER_GPUSTAMP_floor floor_vulkan.c)
 target_link_libraries(floor-vulkan PRIVATE gs_core Vulkan::Headers)
+
+add_library(shared-locks MODULE shared_locks.c)
+set_target_properties(shared-locks PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPUSTAMP_TEST_DIR}/bin)
