@@ -28,13 +28,8 @@ static void print_figure(struct gs_buffer *out, const struct gs_figure *figure, 
     gs_buffer_printf(out, " %*s", (int)(LINE_COLUMNS - GS_MIN(used, LINE_COLUMNS)), "");
     gs_buffer_append(out, value.bytes, value.length);
     gs_buffer_printf(out, " %s", gs_figure_how(figure));
-    if (figure->is_sampled) {
-        gs_buffer_puts(out, " over ");
-        gs_print_share(out, gs_row_share_of_time(row, figure->covered_ns));
-        gs_buffer_puts(out, " of its time");
-    } else if (figure->commands < gs_row_commands(row)) {
+    if (figure->commands < gs_row_commands(row))
         print_coverage(out, figure->commands, gs_row_commands(row));
-    }
     gs_buffer_puts(out, "\n");
     gs_buffer_free(&value);
 }

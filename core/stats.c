@@ -5,6 +5,7 @@
 /* Keeps the keys of different things apart in the one map. */
 enum space {
     ROW,
+    ROW_NAME,
     UNMEASURED,
     LOST,
     DEVICE,
@@ -46,6 +47,15 @@ static void tally(struct gs_stats *stats, enum space space, const struct gs_text
         *number = GS_ITEM_COUNT(list, struct gs_tally);
     if (number && *number)
         GS_ITEMS(list, struct gs_tally)[*number - 1].count += count;
+}
+
+static void note_namesakes(struct gs_stats *stats, struct gs_row *row)
+{
+    uint64_t *first = known_at(stats, ROW_NAME, gs_text_hash(row->name), 0);
+    if (first && *first)
+        row->has_namesake = ((struct gs_row *)(uintptr_t)*first)->has_namesake = true;
+    else if (first)
+        *first = (uintptr_t)row;
 }
 
 static struct gs_row *add_row(struct gs_stats *stats, const struct gs_command *command)
@@ -91,9 +101,12 @@ static struct gs_row *find_row(struct gs_stats *stats, const struct gs_command *
         keys[2] == stats->last_keys[2] && keys[3] == stats->last_keys[3])
         return stats->last_row;
     uint64_t *place = row_place(stats, command);
-    if (place && !*place)
+    bool is_first = place && !*place;
+    if (is_first)
         *place = (uintptr_t)add_row(stats, command);
     struct gs_row *row = place ? (struct gs_row *)(uintptr_t)*place : NULL;
+    if (is_first && row && !stats->grouping)
+        note_namesakes(stats, row);
     memcpy(stats->last_keys, keys, sizeof keys);
     stats->last_row = stats->grouping ? NULL : row;
     return row;
@@ -192,10 +205,12 @@ void gs_stats_init(struct gs_stats *stats)
     *stats = (struct gs_stats){.sink = {write_record}};
 }
 
-void gs_stats_figures(const struct gs_stats *stats, const struct gs_row *row, struct gs_buffer *figures)
+void gs_row_append_name(struct gs_buffer *out, const struct gs_row *row)
 {
-    gs_totaller_figures(&stats->totaller, &row->counters, figures);
-    gs_counter_totals_figures(&row->sampled, figures);
+    if (row->name)
+        gs_buffer_append(out, row->name->bytes, row->name->length);
+    if (gs_row_shown_variant(row))
+        gs_buffer_printf(out, " [%s]", row->variant->bytes);
 }
 
 static int compare_texts(const struct gs_text *a, const struct gs_text *b)

@@ -15,6 +15,7 @@ struct gs_row {
     const struct gs_text *keys;                 /* the grouping's own */
     uint64_t kind;
     bool counted; /* in the total: not a container, or one that stands in for its contents */
+    bool has_namesake;
     uint64_t unmeasured;
     struct gs_histogram durations;
     struct gs_counter_totals counters;
@@ -25,6 +26,15 @@ static inline uint64_t gs_row_commands(const struct gs_row *row)
 {
     return row->durations.count + row->unmeasured;
 }
+
+/* The variant shows only where it tells rows apart. */
+static inline const struct gs_text *gs_row_shown_variant(const struct gs_row *row)
+{
+    return row->has_namesake ? row->variant : NULL;
+}
+
+/* With that variant. It is not made safe. */
+void gs_row_append_name(struct gs_buffer *out, const struct gs_row *row);
 
 static inline double gs_row_share_of_time(const struct gs_row *row, uint64_t ns)
 {
@@ -76,8 +86,6 @@ void gs_stats_init(struct gs_stats *stats);
 /* For a second reading of the same records: enter each process, and find each command's row or NULL. */
 void gs_stats_enter(struct gs_stats *stats, const struct gs_process *process);
 struct gs_row *gs_stats_row_of(struct gs_stats *stats, const struct gs_command *command);
-/* Fills an empty buffer with a struct gs_figure for each of the counters, metrics and sampled counters. */
-void gs_stats_figures(const struct gs_stats *stats, const struct gs_row *row, struct gs_buffer *figures);
 /* Orders the rows: counted ones first, then by `order`, then by falling total time. */
 void gs_stats_sort(struct gs_stats *stats);
 void gs_stats_free(struct gs_stats *stats);

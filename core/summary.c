@@ -17,24 +17,8 @@ struct summary {
     struct gs_buffer *out;
     const struct gs_stats *stats;
     const struct gs_summary_options *options;
-    struct gs_id_map rows_by_name; /* how many rows share each name */
-    struct gs_buffer shown;        /* of struct gs_row * */
+    struct gs_buffer shown; /* of struct gs_row * */
 };
-
-static uint64_t *rows_named(struct summary *summary, const struct gs_row *row)
-{
-    return gs_id_map_at(&summary->rows_by_name, gs_text_hash(row->name) | 1);
-}
-
-/* The variant shows only where it tells rows apart. */
-static void append_name(struct summary *summary, struct gs_buffer *out, const struct gs_row *row)
-{
-    if (row->name)
-        gs_buffer_append(out, row->name->bytes, row->name->length);
-    const uint64_t *namesakes = row->variant ? rows_named(summary, row) : NULL;
-    if (row->variant && (!namesakes || *namesakes > 1))
-        gs_buffer_printf(out, " [%s]", row->variant->bytes);
-}
 
 static void add_time(struct gs_table *table, const struct gs_row *row, uint64_t ns)
 {
@@ -51,7 +35,7 @@ static void add_row(struct summary *summary, struct gs_table *table, const struc
     if (stats->grouping) {
         stats->grouping->print(stats->grouping, table, row);
     } else {
-        append_name(summary, &table->text, row);
+        gs_row_append_name(&table->text, row);
         gs_table_end_cell(table, GS_PLAIN);
     }
     gs_table_number(table, gs_row_commands(row));
@@ -81,15 +65,6 @@ void gs_summary_choose_rows(struct gs_buffer *shown, const struct gs_stats *stat
     }
 }
 
-static void count_namesakes(struct summary *summary)
-{
-    GS_EACH (row, &summary->stats->rows, struct gs_row *) {
-        uint64_t *namesakes = summary->stats->grouping ? NULL : rows_named(summary, *row);
-        if (namesakes)
-            ++*namesakes;
-    }
-}
-
 static void print_counters(struct summary *summary)
 {
     struct gs_buffer *out = summary->out, figures = {0}, name = {0};
@@ -97,7 +72,7 @@ static void print_counters(struct summary *summary)
     size_t rows = 0;
     GS_EACH (row, is_short ? &summary->stats->rows : &summary->shown, struct gs_row *) {
         gs_buffer_clear(&figures);
-        gs_stats_figures(summary->stats, *row, &figures);
+        gs_totaller_figures(&summary->stats->totaller, &(*row)->counters, &figures);
         out->failed |= figures.failed;
         if (!figures.length)
             continue;
@@ -107,7 +82,7 @@ static void print_counters(struct summary *summary)
         }
         gs_buffer_puts(out, "\ncounters of ");
         gs_buffer_clear(&name);
-        append_name(summary, &name, *row);
+        gs_row_append_name(&name, *row);
         gs_buffer_printable(out, name.bytes, name.length, SIZE_MAX);
         if (!summary->stats->grouping || !(*row)->counted)
             gs_buffer_printf(out, " (%s)", gs_kind_name((*row)->kind));
@@ -288,7 +263,6 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
         gs_wrap(out, prose, options->terminal.columns);
         gs_buffer_puts(out, "\n");
         gs_summary_choose_rows(&summary.shown, stats, options->max_rows);
-        count_namesakes(&summary);
         print_table(&summary);
         prose = out->length;
         print_counters(&summary);
@@ -302,7 +276,6 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
         gs_buffer_puts(out, "\n");
     }
     out->failed |= summary.shown.failed;
-    gs_id_map_free(&summary.rows_by_name);
     gs_buffer_free(&summary.shown);
 }
 

@@ -63,7 +63,8 @@ static void write_figures(struct gs_page_rows *rows, const struct gs_stats *stat
                           struct gs_buffer *out)
 {
     struct gs_buffer figures = {0};
-    gs_stats_figures(stats, row, &figures);
+    gs_totaller_figures(&stats->totaller, &row->counters, &figures);
+    gs_counter_totals_figures(&row->sampled, &figures);
     gs_json_open(out, "figures", '[');
     GS_EACH (figure, &figures, const struct gs_figure) {
         uint32_t number = number_counter(rows, figure);

@@ -48,12 +48,20 @@ static struct gs_process_use *find_process(struct gs_activity *activity, uint64_
     return find(activity, gs_mix(PROCESS, id), &activity->processes, sizeof(struct gs_process_use), is_new);
 }
 
+/* `frame_on` is listed last, and by itself only numbers the frames. */
+static bool leaves_work_out(const struct gs_text *selection)
+{
+    static const char harmless[] = "frame_on=";
+    return selection && (selection->length < strlen(harmless) ||
+                         memcmp(selection->bytes, harmless, strlen(harmless)) != 0);
+}
+
 static void enter_process(struct gs_activity *activity, const struct gs_process *about)
 {
     bool is_new;
     struct gs_process_use *process = activity->process = find_process(activity, about->id, &is_new);
     activity->queue = NULL;
-    activity->has_holes |= about->selection != NULL;
+    activity->has_holes |= leaves_work_out(about->selection);
     if (!is_new)
         return;
     process->about = *about;
@@ -280,14 +288,14 @@ static void add_to_totals(struct gs_activity *activity, const struct gs_command 
     }
 }
 
-/* A render pass keeps its queue busy outside its draws too. A batch also spans the waits between commands. */
+/* A render pass keeps its queue busy outside its draws too. */
 static void add_command(struct gs_activity *activity, const struct gs_command *command)
 {
     if (!activity->queue || activity->queue->queue != command->queue)
         activity->queue = find_queue(activity, command->queue);
     struct gs_queue_use *queue = activity->queue;
     bool counted = gs_is_counted(command);
-    if (!queue || (command->kind == GS_KIND_BATCH && !counted))
+    if (!queue || !gs_is_counted_or_pass(command))
         return;
     queue->commands += counted;
     activity->process->commands += counted;
@@ -376,6 +384,13 @@ static void finish_queue(struct gs_activity *activity, struct gs_queue_use *queu
         queue->name = (const struct gs_text *)(uintptr_t)*name;
 }
 
+static uint64_t extent_of(const struct gs_spans *settled)
+{
+    const struct gs_span *spans = GS_ITEMS(&settled->list, struct gs_span);
+    size_t count = GS_ITEM_COUNT(&settled->list, struct gs_span);
+    return count ? spans[count - 1].end_ns - spans[0].start_ns : 0;
+}
+
 void gs_activity_finish(struct gs_activity *activity)
 {
     gs_frames_finish(&activity->frames);
@@ -391,6 +406,7 @@ void gs_activity_finish(struct gs_activity *activity)
         process->busy = process->busy ? process->busy : &process->several;
         process->busy_ns = settle(activity, process->busy);
         activity->estimated |= process->busy->estimated;
+        activity->working_ns += extent_of(process->busy);
     }
 }
 

@@ -76,6 +76,7 @@ struct gs_activity {
     struct gs_buffer processes;  /* of struct gs_process_use * */
     struct gs_buffer frame_uses; /* of struct gs_frame_use */
     uint64_t device_ns;
+    uint64_t working_ns; /* from each process's first command to its last, so not the time between runs */
     struct {
         uint64_t commands, total_ns, bytes, sized_ns;
     } transfers;

@@ -6,7 +6,6 @@
 
 #define GS_LONGEST_GAPS 5
 #define GS_GAP_CAUSES 3
-#define GS_FIRST_RUNS 5
 
 /* The time in one API call, over all its uses in an interval. */
 struct gs_cause {

@@ -115,7 +115,7 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
     struct gs_frames *frames = GS_CONTAINER(sink, struct gs_frames, sink);
     const struct gs_command *command = record;
     if (type == GS_COMMAND && command->flags & GS_HAS_FRAME && !command->unmeasured &&
-        (gs_is_counted(command) || command->kind == GS_KIND_RENDER_PASS)) {
+        gs_is_counted_or_pass(command)) {
         add_command(frames, command);
     } else if (type == GS_PROCESS) {
         frames->process_id = ((const struct gs_process *)record)->id;

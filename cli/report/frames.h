@@ -8,6 +8,12 @@
 #include "core/id_map.h"
 #include "core/sink.h"
 
+/* A batch also spans the waits between its commands. */
+static inline bool gs_is_counted_or_pass(const struct gs_command *command)
+{
+    return gs_is_counted(command) || command->kind == GS_KIND_RENDER_PASS;
+}
+
 struct gs_frame {
     uint64_t process_id, device, number;
     size_t stream; /* counts the pairs of process and device from 0 */

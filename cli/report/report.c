@@ -41,10 +41,11 @@ static void reread_record(struct gs_sink *sink, enum gs_type type, const void *r
     rereader->next->write(rereader->next, type, record);
 }
 
-bool gs_report_read_both(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *all)
+/* Either sink may be null; see struct gs_filter. */
+static bool read_filtered(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *context)
 {
     report->filter.chosen = chosen;
-    report->filter.context = all;
+    report->filter.context = context;
     bool read = gs_inputs_read(&report->inputs, &report->filter.sink);
     report->filter.chosen = report->filter.context = NULL;
     return read;
@@ -53,7 +54,7 @@ bool gs_report_read_both(struct gs_report *report, struct gs_sink *chosen, struc
 bool gs_report_read(struct gs_report *report, struct gs_sink *sink)
 {
     struct rereader rereader = {{reread_record}, sink, &report->stats};
-    return gs_report_read_both(report, &rereader.sink, NULL);
+    return read_filtered(report, &rereader.sink, NULL);
 }
 
 static bool parse(const struct gs_arguments *arguments, int option, const struct gs_value_type *type,
@@ -108,13 +109,14 @@ static void collect(struct gs_sink *sink, enum gs_type type, const void *record)
 static bool analyse(struct gs_report *report)
 {
     struct gs_filter *filter = &report->filter;
-    if (gs_range_is_bounded(filter->choice.seconds) && !gs_report_read_both(report, NULL, NULL))
+    if (gs_range_is_bounded(filter->choice.seconds) && !read_filtered(report, NULL, NULL))
         return false;
     filter->origin_ns = filter->first_ns;
     struct collector collector = {{collect}, report};
-    if (!gs_report_read_both(report, &report->stats.sink, &collector.sink))
+    if (!read_filtered(report, &report->stats.sink, &collector.sink))
         return false;
     gs_stats_sort(&report->stats);
+    report->findings.activity.has_holes |= gs_range_is_bounded(filter->choice.queues);
     gs_findings_draw(&report->findings, filter->first_ns,
                      !filter->choice.seconds.first && !filter->choice.frames.first);
     gs_samples_finish(&report->samples);
@@ -173,7 +175,7 @@ static int show(struct gs_report *report, const struct gs_arguments *arguments)
 
 static int report(const struct gs_arguments *arguments)
 {
-    static struct gs_report report;
+    struct gs_report report = {0};
     gs_stats_init(&report.stats);
     gs_samples_init(&report.samples);
     gs_activity_init(&report.findings.activity);

@@ -21,10 +21,6 @@ struct gs_report {
 /* Passes the records behind `stats` to a sink once more. While it does, gs_stats_row_of finds their rows. */
 bool gs_report_read(struct gs_report *report, struct gs_sink *sink);
 
-/* Passes them to `chosen`, each just after `all` got it among those in the chosen time and place. Either may
- * be null. */
-bool gs_report_read_both(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *all);
-
 void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal);
 void gs_report_write_json(struct gs_buffer *out, struct gs_report *report);
 

@@ -5,6 +5,7 @@ enum space {
     SERIES,
     VENDOR,
     HARDWARE,
+    HAS_QUEUE,
     UNIT,
     DESCRIPTION
 };
@@ -70,6 +71,8 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *an
     } else if (type == GS_DEVICE) {
         note(samples, VENDOR, record->device.device, NULL, record->device.vendor_id);
         note(samples, HARDWARE, record->device.device, NULL, gs_text_hash(record->device.hardware));
+    } else if (type == GS_QUEUE) {
+        note(samples, HAS_QUEUE, 0, NULL, true);
     } else if (type == GS_COUNTER) {
         note_text(samples, UNIT, &record->counter_record, record->counter_record.unit);
         note_text(samples, DESCRIPTION, &record->counter_record, record->counter_record.description);
@@ -91,6 +94,11 @@ static uint64_t recall(struct gs_samples *samples, enum space space, uint64_t pr
 uint64_t gs_samples_vendor(struct gs_samples *samples, uint64_t process_id, uint64_t device)
 {
     return recall(samples, VENDOR, process_id, device, NULL);
+}
+
+bool gs_samples_are_outside(struct gs_samples *samples, const struct gs_series *series)
+{
+    return !recall(samples, HAS_QUEUE, series->process.id, 0, NULL);
 }
 
 bool gs_samples_cover(struct gs_samples *samples, const struct gs_series *series, uint64_t device)

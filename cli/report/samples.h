@@ -43,6 +43,8 @@ struct gs_counter_words {
     const struct gs_text *unit, *description;
 } gs_samples_words(struct gs_samples *samples, const struct gs_series *series, const struct gs_text *name);
 
+/* Whether its process has no queue, and so watched the work of others. */
+bool gs_samples_are_outside(struct gs_samples *samples, const struct gs_series *series);
 /* Whether the series describes this device of its own process. */
 bool gs_samples_cover(struct gs_samples *samples, const struct gs_series *series, uint64_t device);
 

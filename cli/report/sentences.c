@@ -7,6 +7,7 @@
 
 #define NAME_COLUMNS 48
 #define FRAME_STREAMS 3
+#define FIRST_RUNS 5
 /* A frame is worth naming at this many times the median, and a run of tiny dispatches at this share. */
 #define SLOW_FRAME_FACTOR 1.25
 #define TINY_RUN_SHARE 0.01
@@ -100,20 +101,23 @@ static void say_causes(struct writer *writer, const struct gs_cause *causes)
 
 static void tell_busy_time(struct writer *writer)
 {
-    uint64_t busy_ns = 0, whole_ns = 0;
+    uint64_t busy_ns = 0, workers = 0, whole_ns = writer->activity->working_ns;
     GS_EACH (process, &writer->activity->processes, struct gs_process_use *) {
-        const struct gs_span *spans = GS_ITEMS(&(*process)->busy->list, struct gs_span);
-        size_t count = GS_ITEM_COUNT(&(*process)->busy->list, struct gs_span);
         busy_ns += (*process)->busy_ns;
-        whole_ns += count ? spans[count - 1].end_ns - spans[0].start_ns : 0;
+        workers += (*process)->busy_ns > 0;
     }
     if (!whole_ns)
         return;
-    say_share(writer, "The device had work for ", busy_ns, whole_ns);
-    say_time(writer, " of the ", whole_ns);
-    say(writer, " from first command to last");
-    if (GS_ITEM_COUNT(&writer->activity->processes, struct gs_process_use *) > 1)
-        say(writer, ", summed over the processes");
+    if (workers > 1) {
+        gs_buffer_printf(&writer->text, "On average, each of the %" PRIu64 " processes", workers);
+        say_share(writer, " had work on a device for ", busy_ns, whole_ns);
+        say_time(writer, " of the ", whole_ns / workers);
+        say(writer, " from its first command to its last");
+    } else {
+        say_share(writer, "The device had work for ", busy_ns, whole_ns);
+        say_time(writer, " of the ", whole_ns);
+        say(writer, " from first command to last");
+    }
     if (writer->activity->has_holes)
         say(writer, ". Work that was left out, unmeasured or lost counts as idle time");
     if (writer->activity->estimated)
@@ -170,7 +174,8 @@ static void tell_frame(struct writer *writer, const struct gs_frame_use *use, co
     } else if (causes[0].total_ns) {
         say_causes(writer, causes);
     } else {
-        say_time(writer, "its commands took only ", frame->device_ns);
+        say_time(writer, "its commands took ", frame->device_ns);
+        say_time(writer, " against the usual ", device_median_ns);
         say(writer, ", and no slow API call explains the rest");
     }
     end(writer, "frames", frame->start_ns, frame->end_ns);
@@ -186,11 +191,18 @@ static void tell_frames(struct writer *writer)
         say_process(writer, use->process);
         say_time(writer, ": median ", gs_histogram_percentile(&use->times, 50));
         say_time(writer, ", p99 ", gs_histogram_percentile(&use->times, 99));
-        say_time(writer, "; the device was busy for a median of ",
+        say_time(writer, "; their commands took a median of ",
                  gs_histogram_percentile(&use->device_times, 50));
         end(writer, "frames", 0, 0);
         for (size_t i = 0; i < GS_WORST_FRAMES; i++)
             tell_frame(writer, use, &use->worst[i]);
+    }
+    if (told > FRAME_STREAMS) {
+        gs_buffer_printf(
+            &writer->text,
+            "That is the first %d of %zu series of frames, one for each process and device; --json has all",
+            FRAME_STREAMS, told);
+        end(writer, "frames", 0, 0);
     }
 }
 
@@ -198,9 +210,8 @@ static void tell_tiny_runs(struct writer *writer)
 {
     const struct gs_activity *activity = writer->activity;
     const struct gs_tiny_run *longest = &activity->tiny_runs.longest;
-    uint64_t whole_ns = writer->findings->end_ns - writer->findings->start_ns;
     if (!activity->tiny_runs.count ||
-        (double)activity->tiny_runs.total_ns < TINY_RUN_SHARE * (double)whole_ns)
+        (double)activity->tiny_runs.total_ns < TINY_RUN_SHARE * (double)activity->working_ns)
         return;
     gs_buffer_printf(&writer->text, "Launch-bound: %" PRIu64, activity->tiny_runs.dispatches);
     say_time(writer, " dispatches under ", GS_TINY_DISPATCH_NS);
@@ -244,6 +255,22 @@ static void tell_first_run(struct writer *writer, const struct gs_kernel_use *ke
     end(writer, "first_runs", kernel->first_start_ns, kernel->first_start_ns + kernel->first_ns);
 }
 
+/* Every run and rank has the same slow starters, so each is told once, at its worst. */
+static void tell_first_runs(struct writer *writer)
+{
+    const struct gs_text *told[FIRST_RUNS];
+    size_t count = 0;
+    GS_EACH (kernel, &writer->findings->first_runs, const struct gs_kernel_use *) {
+        size_t place = 0;
+        while (place < count && told[place] != (*kernel)->name)
+            place++;
+        if (place == count && count < FIRST_RUNS) {
+            told[count++] = (*kernel)->name;
+            tell_first_run(writer, *kernel);
+        }
+    }
+}
+
 static void tell_latency(struct writer *writer)
 {
     const struct gs_histogram *all = &writer->activity->latency, *idle = &writer->activity->idle_latency;
@@ -283,7 +310,7 @@ void gs_sentences_write(struct gs_findings *findings)
     struct writer writer = {findings, .activity = &findings->activity};
     tell_busy_time(&writer);
     tell_imbalance(&writer);
-    uint64_t notable_ns = GS_MIN((findings->end_ns - findings->start_ns) / 100, NOTABLE_GAP_NS);
+    uint64_t notable_ns = GS_MIN(findings->activity.working_ns / 100, NOTABLE_GAP_NS);
     for (const struct gs_gap *gap = findings->gaps; gap < findings->gaps + findings->gap_count; gap++) {
         if (gap == findings->gaps || gap->end_ns - gap->start_ns >= notable_ns)
             tell_gap(&writer, gap);
@@ -291,9 +318,7 @@ void gs_sentences_write(struct gs_findings *findings)
     tell_frames(&writer);
     tell_tiny_runs(&writer);
     tell_transfers(&writer);
-    for (size_t i = 0;
-         i < GS_MIN(GS_ITEM_COUNT(&findings->first_runs, struct gs_kernel_use *), GS_FIRST_RUNS); i++)
-        tell_first_run(&writer, GS_ITEMS(&findings->first_runs, struct gs_kernel_use *)[i]);
+    tell_first_runs(&writer);
     tell_latency(&writer);
     gs_buffer_free(&writer.text);
 }

@@ -1,13 +1,13 @@
 /* The report for a terminal: the summary's table, then the queues, ranks, sampled counters and the findings.
  */
+#include "cli/report/text.h"
+
 #include <inttypes.h>
 
-#include "cli/report/report.h"
 #include "core/summary.h"
 
 #define SHOWN_QUEUES 16
 #define SHOWN_RANKS 64
-#define SHOWN_SAMPLED 64
 
 static void add_queue(struct gs_table *table, const struct gs_queue_use *queue, bool names_process)
 {
@@ -26,8 +26,8 @@ static void add_queue(struct gs_table *table, const struct gs_queue_use *queue, 
     gs_table_time(table, gs_histogram_percentile(&queue->latency, 50));
 }
 
-static void end_table(struct gs_buffer *out, struct gs_table *table, size_t more, const char *noun,
-                      struct gs_terminal terminal)
+void gs_report_end_table(struct gs_buffer *out, struct gs_table *table, size_t more, const char *noun,
+                         struct gs_terminal terminal)
 {
     if (more) {
         gs_buffer_printf(&table->text, "and %zu more %s%s; --json has all", more, noun, gs_plural(more));
@@ -56,7 +56,7 @@ static void print_queues(struct gs_buffer *out, const struct gs_report *report, 
         gs_table_add_columns(&table, columns + !names_process, GS_COUNT(columns) - !names_process);
         for (size_t i = 0; i < shown; i++)
             add_queue(&table, GS_ITEMS(&timed, const struct gs_queue_use *)[i], names_process);
-        end_table(out, &table, count - shown, "queue", terminal);
+        gs_report_end_table(out, &table, count - shown, "queue", terminal);
     }
     gs_buffer_free(&timed);
 }
@@ -82,57 +82,7 @@ static void print_ranks(struct gs_buffer *out, const struct gs_findings *finding
         gs_print_share(&table.text, (double)rank->device_ns / (double)GS_MAX(findings->imbalance.mean_ns, 1));
         gs_table_end_cell(&table, rank == findings->imbalance.slowest ? GS_RED : GS_PLAIN);
     }
-    end_table(out, &table, count - shown, "rank", terminal);
-}
-
-static void add_sampled(struct gs_table *table, struct gs_report *report, const struct gs_series *series,
-                        const struct gs_figure *figure)
-{
-    struct gs_counter_words words = gs_samples_words(&report->samples, series, figure->name);
-    bool is_sum = figure->value.total == GS_TOTAL_SUM;
-    gs_table_text(table, figure->name);
-    gs_buffer_printf(&table->text, "%s, device %" PRIu64, series->source ? series->source->bytes : "?",
-                     series->device);
-    if (report->stats.processes > 1) {
-        gs_buffer_puts(&table->text, ", ");
-        gs_process_name(&table->text, &series->process);
-    }
-    gs_table_end_cell(table, GS_PLAIN);
-    gs_table_number(table, figure->commands);
-    if (is_sum)
-        gs_print_quantity(&table->text, gs_value_to_double(figure->value), words.unit, false);
-    gs_table_string(table, is_sum ? "" : "-");
-    gs_print_quantity(&table->text, gs_value_to_double(is_sum ? gs_figure_rate(figure) : figure->value),
-                      words.unit, is_sum);
-    gs_table_end_cell(table, GS_PLAIN);
-    gs_table_text(table, words.description ? words.description : &(struct gs_text)GS_TEXT(""));
-}
-
-static void print_sampled(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal)
-{
-    static const struct gs_column columns[] = {{"sampled counter", true, 0}, {"source", true, 1},
-                                               {"samples", false, 3},        {"total", false, 0},
-                                               {"mean", false, 0},           {"meaning", true, 2}};
-    if (!report->samples.series.length)
-        return;
-    struct gs_table table = {0};
-    size_t count = 0;
-    gs_table_add_columns(&table, columns, GS_COUNT(columns));
-    GS_EACH (series, &report->samples.series, const struct gs_series) {
-        GS_EACH (figure, &series->figures, const struct gs_figure) {
-            if (count++ < SHOWN_SAMPLED)
-                add_sampled(&table, report, series, figure);
-        }
-    }
-    end_table(out, &table, count - GS_MIN(count, SHOWN_SAMPLED), "counter", terminal);
-    size_t unjudged = 0, from = out->length;
-    GS_EACH (row, &report->stats.rows, const struct gs_row *)
-        unjudged += (*row)->counted && !(*row)->sampled.counters.length;
-    if (unjudged)
-        gs_buffer_printf(out, "%zu row%s no sampled figures, never having had two samples nearly to %s.\n",
-                         unjudged, unjudged == 1 ? " has" : "s have",
-                         unjudged == 1 ? "itself" : "themselves");
-    gs_wrap(out, from, terminal.columns);
+    gs_report_end_table(out, &table, count - shown, "rank", terminal);
 }
 
 void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal)
@@ -143,7 +93,7 @@ void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struc
         out->length--;
     print_queues(out, report, terminal);
     print_ranks(out, &report->findings, terminal);
-    print_sampled(out, report, terminal);
+    gs_report_print_sampled(out, report, terminal);
     if (!report->findings.sentences.length)
         return;
     gs_buffer_puts(out, "\n");

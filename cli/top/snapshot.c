@@ -40,7 +40,7 @@ static void add_kernel(const struct moment *moment, const struct gs_live_kernel 
     struct gs_window window = window_of(moment, kernel->queue, &kernel->commands);
     struct gs_kernel_figures figures = {
         .name = row->name,
-        .variant = row->variant,
+        .variant = gs_row_shown_variant(row),
         .kind = row->kind,
         .count = gs_row_commands(row),
         .total_ns = row->durations.sum,
@@ -52,22 +52,6 @@ static void add_kernel(const struct moment *moment, const struct gs_live_kernel 
     };
     moment->snapshot->ns_rate += figures.ns_rate;
     gs_buffer_append(&moment->snapshot->kernels, &figures, sizeof figures);
-}
-
-static void drop_needless_variants(struct gs_buffer *kernels)
-{
-    struct gs_id_map namesakes = {0};
-    GS_EACH (kernel, kernels, struct gs_kernel_figures) {
-        uint64_t *count = gs_id_map_at(&namesakes, gs_text_hash(kernel->name) | 1);
-        if (count)
-            ++*count;
-    }
-    GS_EACH (kernel, kernels, struct gs_kernel_figures) {
-        const uint64_t *count = gs_id_map_at(&namesakes, gs_text_hash(kernel->name) | 1);
-        if (count && *count == 1)
-            kernel->variant = NULL;
-    }
-    gs_id_map_free(&namesakes);
 }
 
 static void add_queue(const struct moment *moment, struct gs_live_queue *queue)
@@ -195,7 +179,6 @@ void gs_snapshot_take(struct gs_snapshot *snapshot, struct gs_follower *follower
     }
     GS_EACH (counter, &live->counters, struct gs_live_counter *)
         add_counter(&moment, *counter);
-    drop_needless_variants(&snapshot->kernels);
     gs_buffer_sort(&snapshot->queues, sizeof(struct gs_queue_figures), compare_queues);
     gs_buffer_sort(&snapshot->counters, sizeof(struct gs_counter_figures), compare_counters);
     add_notes(snapshot, follower);

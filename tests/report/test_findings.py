@@ -55,6 +55,23 @@ class Queues(report_case.TestCase):
         for trace in [Trace().process(selection="kinds=dispatch"), Trace().process().record("loss", count=1),
                       Trace().process().command("k", T0, unmeasured="why")]:
             self.assertIn("counts as idle time", self.sentences(self.report(with_work(trace)), "queues")[0])
+        self.assertIn("counts as idle time", self.text(with_work(Trace().process()), "--queues", "0"))
+        self.assertNotIn("counts as idle time", self.text(with_work(Trace().process(selection="frame_on=k"))))
+
+    def test_the_time_between_runs_counts_for_nothing(self):
+        trace = Trace()
+        for run in range(4):
+            start = T0 + run * 3600 * S
+            trace.process(pid=run + 1).command("cold", start, (run + 1) * MS, frame=0)
+            for i in range(100):
+                trace.command("cold", start + 9 * MS + i * 10 * US, 5 * US, frame=1)
+        report = self.report(trace)
+        self.assertEqual(self.sentences(report, "queues"), ["On average, each of the 4 processes had work on a device for "
+                                                            "30.0% of the 10.0 ms from its first command to its last."])
+        self.assertLess(max(gap["end_ns"] - gap["start_ns"] for gap in report["gaps"]), 9 * MS)
+        self.assertIn("400 dispatches", self.sentences(report, "launch_bound")[0])
+        self.assertEqual((len(report["first_runs"]), len(self.sentences(report, "first_runs"))), (4, 1))
+        self.assertIn("first 3 of 4", self.sentences(report, "frames")[-1])
 
     def test_nothing_measured_finds_nothing(self):
         for trace in [Trace(), Trace().process(), Trace().process().command("k", T0, unmeasured="why")]:

@@ -36,7 +36,7 @@ class Sampled(report_case.TestCase):
         self.assertAlmostEqual(rows["loud"]["busy"]["coverage"], 490 / 495, places=5)
         self.assertIsNone(rows["short"])
         text = self.text(trace)
-        self.assertRegex(text, r"counters of loud \(dispatch\):\n +busy +80 sampled mean over 99.0% of its time\n")
+        self.assertRegex(text, r"\nsampled during +covers +busy +reads\nloud +99.0% +80 +300 k/s\nquiet +98.6% +20 +100 k/s\n")
         self.assertIn("1 row has no sampled figures", text)
 
     def test_many_short_runs_count_where_they_are_alone(self):
@@ -52,9 +52,30 @@ class Sampled(report_case.TestCase):
 
     def test_kernels_that_run_at_once_cannot_be_told_apart(self):
         trace = with_samples(Trace().process()).command("a", T0, 1000 * MS).command("b", T0, 500 * MS, queue=1)
-        for options in [], ["--exclude", "b"]:
+        for options in [], ["--exclude", "b"], ["--queues", "0"]:
             rows = self.sampled(trace, *options)
             self.assertEqual((rows["a"]["busy"]["value"], rows["a"]["busy"]["coverage"], rows.get("b")), (80, 0.5, None))
+
+    def test_the_text_gives_each_row_one_line_of_the_most_telling_counters(self):
+        trace = Trace().process().command("k", T0, 20 * MS).record("counter", name="used", unit="percent")
+        trace.record("counter", name="time", unit="nanoseconds").record("counter", name="clock", unit="hertz")
+        for i in range(2):
+            trace.sample(T0 + i * 10 * MS, 10 * MS, {f"a{n}": n for n in range(30)} | {"time": 20 * MS},
+                         {"clock": 10**9, "used": 50.0})
+        self.assertRegex(self.text(trace), r"covers +time +used +clock +a1 +a2 +a3\nk +100.0% +200.0% +50.0% +1.00 GHz "
+                                           r"+100/s +200/s +300/s\n--json and --html have the other counters")
+
+    def test_a_render_pass_is_judged_without_its_draws_as_rivals(self):
+        trace = with_samples(Trace().process()).command("pass", T0, 1000 * MS, kind="render_pass")
+        trace.command("brief", T0, MS, kind="draw").command("long", T0 + 100 * MS, 100 * MS, kind="draw")
+        rows = self.sampled(trace.command("compute", T0 + 500 * MS, 500 * MS, queue=1))
+        self.assertEqual((rows["pass"]["busy"]["value"], rows["pass"]["busy"]["coverage"]), (20, 0.5))
+        self.assertEqual((rows["long"]["busy"]["coverage"], rows["brief"]), (1, None))
+
+    def test_a_process_whose_commands_are_filtered_out_is_no_outside_recording(self):
+        trace = with_samples(Trace().process().record("device", vendor_id=0x1002)).command("first", T0, MS, queue=0)
+        trace.process(pid=2).record("device", vendor_id=0x1002).command("second", T0, 100 * MS, queue=1)
+        self.assertEqual(self.sampled(trace, "--queues", "1"), {"second": None})
 
     def test_one_sample_is_not_enough(self):
         self.assertEqual(self.sampled(with_samples(Trace().process()).command("k", T0, 15 * MS)), {"k": None})
@@ -65,7 +86,7 @@ class Sampled(report_case.TestCase):
         self.assertEqual([name for name, sampled in self.sampled(trace).items() if sampled], ["own"])
 
     def test_one_gpu_seen_through_both_apis_shares_its_samples(self):
-        trace = with_samples(Trace().process(None))
+        trace = with_samples(Trace().process())
         for device, hardware in enumerate(["0000:03:00.0", "0000:03:00.0", "cpu"]):
             trace.record("device", device=device, hardware=hardware)
             trace.command(f"on {device}", T0 + device * 100 * MS, 100 * MS, device=device, queue=device)
