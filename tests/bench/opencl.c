@@ -53,7 +53,8 @@ static void run_batch(cl_command_queue queue, cl_kernel kernel, cl_event *events
 
 static void loop(uint32_t thread)
 {
-    cl_event events[MAX_PER_FINISH], gate = bench.pending ? clCreateUserEvent(bench.cl.context, NULL) : NULL;
+    cl_event events[MAX_PER_FINISH] = {0};
+    cl_event gate = bench.pending ? clCreateUserEvent(bench.cl.context, NULL) : NULL;
     if (gate)
         SAMPLE_CHECK(clEnqueueBarrierWithWaitList(bench.queues[thread], 1, &gate, NULL));
     for (uint32_t i = 0; i < bench.finishes; i++)

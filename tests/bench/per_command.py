@@ -98,8 +98,7 @@ THREADS = 8
 
 def run_threads(names, options):
     print_heading(f"CPU nanoseconds for each call on the program's threads, on {len(options.cores)} cores.", "Workload",
-                  "Bare, 1", f"Bare, {THREADS}", "gpustamp, 1", f"gpustamp, {THREADS}", f"{THREADS} to 1", "bare",
-                  "Target", "")
+                  "Bare, 1", f"Bare, {THREADS}", "Added, 1", f"Added, {THREADS}", f"{THREADS} to 1", "Target", "")
     os.sched_setaffinity(0, options.cores)
     for name in names:
         one = THREADED[name].scaled(options.scale)
@@ -107,6 +106,7 @@ def run_threads(names, options):
         runs = medians(options.repeats, bare_one=lambda: measure(one.command()), bare_many=lambda: measure(many.command()),
                        one=one.profiled, many=many.profiled)
         ns = {key: run.thread_ns / (many.commands * THREADS if "many" in key else one.commands) for key, run in runs.items()}
-        print_row(one.title, *(f"{value:,.0f}" for value in ns.values()), f"{ns['many'] / ns['one']:.2f}x",
-                  f"{ns['bare_many'] / ns['bare_one']:.2f}x", *against(ns["many"] / ns["one"], 1.2))
+        added = [ns[key] - ns[f"bare_{key}"] for key in ("one", "many")]
+        print_row(one.title, f"{ns['bare_one']:,.0f}", f"{ns['bare_many']:,.0f}", *(f"{value:+,.0f}" for value in added),
+                  f"{added[1] / added[0]:.2f}x", *against(added[1] / added[0], 1.2))
     os.sched_setaffinity(0, {options.core})
