@@ -27,8 +27,9 @@ if(CPACK_GENERATOR STREQUAL "DEB")
 else()
   # No loader resolves a path against the .icd file's place. Until `relocate` has run, the library path must find it.
   set(library libgpustamp.so)
+  # The notices and the top folder are the tarball's too.
   file(READ "${prefix}/share/gpustamp/installed-files" entries)
-  file(WRITE "${prefix}/share/gpustamp/installed-files" "/share/doc/gpustamp/copyright\n${entries}")
+  file(WRITE "${prefix}/share/gpustamp/installed-files" "/share/doc/gpustamp/copyright\n${entries}/\n")
 endif()
 configure_file("${CMAKE_CURRENT_LIST_DIR}/../manifest/gpustamp.icd.in" "${prefix}/share/gpustamp/vendors/gpustamp.icd"
                @ONLY NO_SOURCE_PERMISSIONS)
