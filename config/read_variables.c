@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,8 +10,9 @@
 
 /* Variables of ours that are not settings. They are read under these spellings only. */
 static const char *const reserved[] = {
-    "GPUSTAMP_ENABLE",          "GPUSTAMP_DISABLE",          "GPUSTAMP_TRACE_PROCESSOR", GS_CONFIG_VARIABLE,
-    GS_LAUNCHER_TRACE_VARIABLE, GS_LAUNCHER_FOLDER_VARIABLE, GS_LAUNCHER_RUN_VARIABLE,   NULL};
+    "GPUSTAMP_ENABLE",        "GPUSTAMP_DISABLE",          "GPUSTAMP_TRACE_PROCESSOR",
+    GS_CONFIG_VARIABLE,       GS_LAUNCHER_TRACE_VARIABLE,  GS_LAUNCHER_FOLDER_VARIABLE,
+    GS_LAUNCHER_RUN_VARIABLE, GS_LAUNCHER_SAMPLE_VARIABLE, NULL};
 
 static void check_other(struct gs_configuration *configuration, struct gs_place place)
 {
@@ -50,6 +52,10 @@ static void read_variable(struct gs_configuration *configuration, const char *en
 
 void gs_read_variables(struct gs_configuration *configuration)
 {
+    const char *rate = getenv(GS_LAUNCHER_SAMPLE_VARIABLE);
+    if (rate)
+        gs_offer(configuration, &gs_setting_table[GS_SETTING_AT_sample], rate,
+                 (struct gs_place){GS_FROM_DEFAULT, GS_LAUNCHER_SAMPLE_VARIABLE, 0});
     for (char **entry = environ; entry && *entry; entry++) {
         size_t length = strcspn(*entry, "=");
         if ((*entry)[length])

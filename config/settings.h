@@ -103,6 +103,8 @@ bool gs_disable_requested(void);
 #define GS_LAUNCHER_FOLDER_VARIABLE "GPUSTAMP_LAUNCHER_FOLDER"
 /* Any text that the processes of one run of a program share, and no other run. */
 #define GS_LAUNCHER_RUN_VARIABLE "GPUSTAMP_LAUNCHER_RUN"
+/* What `sample` is where nothing else, not even the program, sets it. */
+#define GS_LAUNCHER_SAMPLE_VARIABLE "GPUSTAMP_LAUNCHER_SAMPLE"
 #define GS_CONFIG_VARIABLE "GPUSTAMP_CONFIG"
 
 #endif

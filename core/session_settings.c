@@ -88,7 +88,8 @@ static const struct gs_setting *merge(struct gs_configuration *into, const struc
     const struct gs_setting *changed = NULL;
     for (size_t i = 0; i < GS_SETTING_TABLE_SIZE; i++) {
         const struct gs_setting *setting = &gs_setting_table[i];
-        if (given->chosen[i].place.rank < into->chosen[i].place.rank ||
+        enum gs_source_rank rank = given->chosen[i].place.rank;
+        if (rank == GS_FROM_DEFAULT || rank < into->chosen[i].place.rank ||
             gs_setting_equal(setting, &into->values, &given->values))
             continue;
         into->chosen[i] = given->chosen[i];

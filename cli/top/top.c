@@ -1,5 +1,6 @@
 /* gpustamp top: a live view of a program that it starts, or of a trace that another writes. */
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/doctor/linkage.h"
@@ -84,9 +85,8 @@ static int watch_program(const struct gs_arguments *arguments)
                                program);
     if (!gs_launcher_init(&launcher, arguments, arguments->options[OUTPUT]))
         return GS_EXIT_TROUBLE;
-    if (launcher.configuration.chosen[GS_SETTING_AT_sample].place.rank == GS_FROM_DEFAULT)
-        gs_offer(&launcher.configuration, &gs_setting_table[GS_SETTING_AT_sample], DEFAULT_SAMPLE_RATE,
-                 (struct gs_place){GS_FROM_OPTION, "top", 0});
+    if (setenv(GS_LAUNCHER_SAMPLE_VARIABLE, DEFAULT_SAMPLE_RATE, 1) != 0)
+        gs_say("out of memory; the program is not sampled");
     display.view.has_program = true;
     open_beside_program();
     launcher.companion = &companion;

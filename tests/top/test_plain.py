@@ -186,6 +186,14 @@ class Launching(Case):
         self.assertEqual([rate(), rate("--sample", "0"), rate(env={"GPUSTAMP_SAMPLE": "0"}),
                           rate(env={"GPUSTAMP_CONFIG": "settings.yaml"})], ["100", "0", "0", "7"])
 
+    def test_the_programs_own_sample_setting_beats_the_default(self):
+        def is_sampled(*steps):
+            self.gpustamp("top", "-o", "out.jsonl", "--", harness.program("layer-settings"), *steps, "work")
+            return '"type":"sample"' in (self.scratch / "out.jsonl").read_text()
+        if not harness.driver_name("vulkan").startswith(("llvmpipe", "SwiftShader")):
+            self.skipTest("only a CPU device is sure to have a source of samples")
+        self.assertEqual([is_sampled(), is_sampled("u32", "sample", "1", "0")], [True, False])
+
     def test_confusions_are_explained(self):
         self.old(traces.Trace().process().end())
         traces.Trace().process().end().write(self.scratch / "a.jsonl")
