@@ -128,6 +128,7 @@ static void add_command(struct gs_stats *stats, const struct gs_command *command
         add_counters(stats, row, command);
     bool container = gs_is_container(command->kind);
     stats->commands += !container;
+    stats->is_sorted = false;
     stats->has_draws |= command->kind == GS_KIND_DRAW;
     if (command->unmeasured) {
         row->unmeasured++;
@@ -235,9 +236,10 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 void gs_stats_sort(struct gs_stats *stats)
 {
-    if (stats->rows.length)
+    if (stats->rows.length && !stats->is_sorted)
         qsort_r(stats->rows.bytes, GS_ITEM_COUNT(&stats->rows, struct gs_row *), sizeof(struct gs_row *),
                 compare_rows, stats);
+    stats->is_sorted = true;
 }
 
 void gs_stats_free(struct gs_stats *stats)
@@ -246,6 +248,7 @@ void gs_stats_free(struct gs_stats *stats)
         gs_histogram_free(&(*row)->durations);
         gs_counter_totals_free(&(*row)->counters);
         gs_counter_totals_free(&(*row)->sampled);
+        free((*row)->keys);
         free(*row);
     }
     gs_buffer_free(&stats->rows);

@@ -9,10 +9,10 @@
 #include "core/sink.h"
 #include "core/table.h"
 
-/* All texts here are interned. */
+/* Texts are interned, but for a grouping's names. */
 struct gs_row {
     const struct gs_text *api, *name, *variant; /* under a grouping there is only a name, made of its keys */
-    const struct gs_text *keys;                 /* the grouping's own */
+    void *keys; /* the grouping's own, which holds the name too and is freed with the row */
     uint64_t kind;
     bool counted; /* in the total: not a container, or one that stands in for its contents */
     bool has_namesake;
@@ -73,7 +73,8 @@ struct gs_stats {
     uint64_t rotated_passes;             /* the most of any device whose passes took turns */
     struct gs_totaller totaller;         /* load the user's metrics into it before the first record */
     bool has_draws;
-    bool failed; /* ran out of memory, so the figures are incomplete */
+    bool is_sorted; /* no command came since gs_stats_sort */
+    bool failed;    /* ran out of memory, so the figures are incomplete */
 
     struct gs_id_map known; /* from a hash of anything above to its place */
     uint64_t process_id;

@@ -12,8 +12,9 @@
 #define ALIGNED_TEXT_COLUMNS 60
 
 struct cell {
-    size_t start, length;
-    enum gs_style style;
+    size_t start;
+    uint32_t length;
+    uint8_t style; /* an enum gs_style */
     bool is_note;
 };
 
@@ -56,7 +57,7 @@ static void end(struct gs_table *table, enum gs_style style, bool is_note)
     size_t count = GS_ITEM_COUNT(&table->cells, struct cell);
     const struct cell *last = count ? &GS_ITEMS(&table->cells, struct cell)[count - 1] : NULL;
     size_t start = last ? last->start + last->length : 0;
-    struct cell cell = {start, table->text.length - start, style, is_note};
+    struct cell cell = {start, (uint32_t)(table->text.length - start), (uint8_t)style, is_note};
     gs_buffer_append(&table->cells, &cell, sizeof cell);
 }
 

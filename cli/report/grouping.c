@@ -1,5 +1,7 @@
 #include "cli/report/grouping.h"
 
+#include <stdlib.h>
+
 #include "config/spelling.h"
 #include "config/values.h"
 #include "core/io.h"
@@ -18,9 +20,11 @@ struct gs_group_key {
     void (*describe)(struct subject subject, struct gs_buffer *cell, struct gs_buffer *json);
 };
 
-/* What a row's `keys` holds. The cells and then the JSON follow it. */
+/* What a row's `keys` holds. Not interned: there may be millions, and no two are equal. */
 struct keys {
-    uint32_t ends[GS_GROUP_KEYS], json_start;
+    struct gs_text name;
+    uint32_t ends[GS_GROUP_KEYS], json_start; /* of the cells, and of what follows them */
+    char bytes[];                             /* the cells, the JSON, and the name with its NUL */
 };
 
 #define TEXT_KEY(key, text)                                                                            \
@@ -222,39 +226,47 @@ static uint64_t key_of(struct gs_grouping *grouping, const struct gs_command *co
 static bool describe_row(struct gs_grouping *grouping, struct gs_row *row, const struct gs_command *command)
 {
     struct gs_group_by *by = GS_CONTAINER(grouping, struct gs_group_by, grouping);
-    struct gs_buffer *all = &by->scratch, json = {0}, name = {0};
-    struct keys keys = {0};
-    gs_buffer_clear(all);
-    gs_buffer_push(all, sizeof keys);
-    for (size_t i = 0; i < by->count && !all->failed; i++) {
-        size_t start = all->length;
-        by->keys[i]->describe((struct subject){command, &grouping->process}, all, &json);
-        gs_buffer_puts(all, all->length == start ? "-" : "");
-        keys.ends[i] = keys.json_start = (uint32_t)all->length;
+    struct gs_buffer *cells = &by->cells, *json = &by->json, *name = &by->name;
+    struct keys head = {0};
+    cells->length = json->length = name->length = 0;
+    for (size_t i = 0; i < by->count && !cells->failed; i++) {
+        size_t start = cells->length;
+        by->keys[i]->describe((struct subject){command, &grouping->process}, cells, json);
+        gs_buffer_puts(cells, cells->length == start ? "-" : "");
+        head.ends[i] = head.json_start = (uint32_t)cells->length;
         const struct gs_column *column = &by->keys[i]->column;
-        gs_buffer_printf(&name, "%s%s%s", i ? ", " : "", column->is_text ? "" : column->title,
-                         column->is_text ? "" : " ");
-        gs_buffer_append(&name, all->bytes + start, all->length - start);
+        gs_buffer_puts(name, i ? ", " : "");
+        if (!column->is_text) {
+            gs_buffer_puts(name, column->title);
+            gs_buffer_puts(name, " ");
+        }
+        gs_buffer_append(name, cells->bytes + start, cells->length - start);
     }
-    gs_buffer_append(all, json.bytes, json.length);
-    if (!all->failed && !json.failed && !name.failed) {
-        memcpy(all->bytes, &keys, sizeof keys);
-        row->keys = gs_intern(all->bytes, all->length);
-        row->name = gs_intern(name.bytes, name.length);
-    }
-    gs_buffer_free(&json);
-    gs_buffer_free(&name);
-    return row->keys && row->name;
+    size_t name_start = cells->length + json->length;
+    gs_buffer_append(cells, json->bytes, json->length);
+    gs_buffer_append(cells, name->bytes, name->length);
+    gs_buffer_append(cells, "", 1);
+    struct keys *keys =
+        cells->failed || json->failed || name->failed ? NULL : malloc(sizeof *keys + cells->length);
+    if (!keys)
+        return false;
+    *keys = head;
+    memcpy(keys->bytes, cells->bytes, cells->length);
+    keys->name = gs_text_view(keys->bytes + name_start, name->length);
+    row->keys = keys;
+    row->name = &keys->name;
+    return true;
 }
 
 static void print_keys(const struct gs_grouping *grouping, struct gs_table *table, const struct gs_row *row)
 {
     const struct gs_group_by *by = GS_CONTAINER(grouping, struct gs_group_by, grouping);
-    for (uint32_t i = 0, start = sizeof(struct keys); i < by->count; i++) {
-        if (row) {
-            uint32_t end = ((const struct keys *)(const void *)row->keys->bytes)->ends[i];
-            gs_table_text(table, &(struct gs_text){.bytes = row->keys->bytes + start, .length = end - start});
-            start = end;
+    const struct keys *keys = row ? row->keys : NULL;
+    for (uint32_t i = 0, start = 0; i < by->count; i++) {
+        if (keys) {
+            gs_table_text(table,
+                          &(struct gs_text){.bytes = keys->bytes + start, .length = keys->ends[i] - start});
+            start = keys->ends[i];
         } else {
             gs_table_add_columns(table, &by->keys[i]->column, 1);
         }
@@ -263,8 +275,9 @@ static void print_keys(const struct gs_grouping *grouping, struct gs_table *tabl
 
 void gs_group_write_json(struct gs_buffer *out, const struct gs_row *row)
 {
-    uint32_t start = ((const struct keys *)(const void *)row->keys->bytes)->json_start;
-    gs_buffer_append(out, row->keys->bytes + start, row->keys->length - start);
+    const struct keys *keys = row->keys;
+    const char *json = keys->bytes + keys->json_start;
+    gs_buffer_append(out, json, (size_t)(keys->name.bytes - json));
 }
 
 static bool add_key(struct gs_group_by *by, const char *word, size_t length)
@@ -300,5 +313,7 @@ bool gs_group_by_parse(struct gs_group_by *by, const char *list)
 
 void gs_group_by_free(struct gs_group_by *by)
 {
-    gs_buffer_free(&by->scratch);
+    gs_buffer_free(&by->cells);
+    gs_buffer_free(&by->json);
+    gs_buffer_free(&by->name);
 }

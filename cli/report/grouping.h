@@ -10,7 +10,7 @@ struct gs_group_by {
     struct gs_grouping grouping;
     const struct gs_group_key *keys[GS_GROUP_KEYS];
     size_t count;
-    struct gs_buffer scratch;
+    struct gs_buffer cells, json, name; /* scratch */
 };
 
 /* Says what is wrong and returns false. */
