@@ -6,9 +6,19 @@
 /* Perfetto numbers the other kind of flow from 0, among the same ids. */
 #define FIRST_BIND_ID ((uint64_t)1 << 32)
 
+struct open_counter {
+    struct gs_drawn_process *process;
+    const struct gs_counter_track *track;
+};
+
 struct chrome {
     struct gs_timeline timeline;
     bool has_events;
+    struct gs_buffer counters; /* of struct open_counter */
+    /* The start of the last counter event, which the other counters of its command share. */
+    struct gs_buffer counter_head;
+    const struct gs_drawn_process *head_process;
+    uint64_t head_ns;
 };
 
 static struct gs_buffer *open_event(struct gs_timeline *timeline, const char *phase, uint64_t track)
@@ -152,8 +162,18 @@ static void draw_object(struct gs_timeline *timeline, const struct gs_object *ob
 static void put_counter(struct gs_timeline *timeline, const struct gs_counter_track *track, uint64_t time_ns,
                         struct gs_value value)
 {
-    struct gs_buffer *out = open_event(timeline, "C", timeline->process->id);
-    put_time(out, "ts", time_ns);
+    struct chrome *chrome = (struct chrome *)timeline;
+    struct gs_buffer *out = &timeline->encoder.bytes, *head = &chrome->counter_head;
+    if (chrome->head_process == timeline->process && chrome->head_ns == time_ns) {
+        gs_buffer_append(out, head->bytes, head->length);
+    } else {
+        size_t start = out->length;
+        put_time(open_event(timeline, "C", timeline->process->id), "ts", time_ns);
+        gs_buffer_clear(head);
+        out->failed |= !gs_buffer_append(head, out->bytes + start, out->length - start);
+        chrome->head_process = timeline->process;
+        chrome->head_ns = time_ns;
+    }
     gs_json_text(out, "name", track->title);
     gs_json_open(out, "args", '{');
     if (track->unit)
@@ -164,13 +184,25 @@ static void put_counter(struct gs_timeline *timeline, const struct gs_counter_tr
     gs_buffer_puts(out, "}}");
 }
 
-static void draw_readings(struct gs_timeline *timeline, uint64_t start_ns, uint64_t end_ns,
-                          const struct gs_reading *readings, size_t count)
+static void draw_counter_track(struct gs_timeline *timeline, const struct gs_counter_track *track)
 {
+    struct open_counter open = {timeline->process, track};
+    timeline->encoder.bytes.failed |=
+        !gs_buffer_append(&((struct chrome *)timeline)->counters, &open, sizeof open);
+}
+
+/* A value holds until the next, so the 0 that ends it is written only once a gap is known to follow. */
+__attribute__((flatten)) static void draw_readings(struct gs_timeline *timeline, uint64_t start_ns,
+                                                   uint64_t end_ns, const struct gs_reading *readings,
+                                                   size_t count)
+{
+    (void)end_ns;
     for (size_t i = 0; i < count; i++) {
-        put_counter(timeline, readings[i].track, start_ns, readings[i].value);
-        put_counter(timeline, readings[i].track, end_ns, (struct gs_value){0});
+        if (readings[i].last_end_ns && readings[i].last_end_ns < start_ns)
+            put_counter(timeline, readings[i].track, readings[i].last_end_ns, (struct gs_value){0});
     }
+    for (size_t i = 0; i < count; i++)
+        put_counter(timeline, readings[i].track, start_ns, readings[i].value);
 }
 
 static void begin(struct gs_encoder *encoder)
@@ -181,6 +213,7 @@ static void begin(struct gs_encoder *encoder)
                                             .object = draw_object,
                                             .mark = draw_mark,
                                             .work = draw_work,
+                                            .counter_track = draw_counter_track,
                                             .readings = draw_readings};
     ((struct gs_timeline *)encoder)->canvas = &canvas;
     gs_buffer_puts(&encoder->bytes, "[");
@@ -189,12 +222,23 @@ static void begin(struct gs_encoder *encoder)
 /* Perfetto does not recognise an array without events. */
 static void finish(struct gs_encoder *encoder)
 {
+    struct chrome *chrome = (struct chrome *)encoder;
     gs_timeline_finish(encoder);
-    if (!((struct chrome *)encoder)->has_events)
+    GS_EACH (open, &chrome->counters, const struct open_counter) {
+        chrome->timeline.process = open->process;
+        put_counter(&chrome->timeline, open->track, open->track->end_ns, (struct gs_value){0});
+    }
+    if (!chrome->has_events)
         gs_buffer_puts(&encoder->bytes, "{\"ph\":\"M\",\"pid\":0,\"tid\":0,\"name\":\"no_records\"}");
     gs_buffer_puts(&encoder->bytes, "\n]\n");
 }
 
+static void release(struct gs_encoder *encoder)
+{
+    gs_buffer_free(&((struct chrome *)encoder)->counters);
+    gs_buffer_free(&((struct chrome *)encoder)->counter_head);
+    gs_timeline_release(encoder);
+}
+
 const struct gs_format gs_format_chrome = {
-    ".json",        sizeof(struct chrome), gs_timeline_encode, .release = gs_timeline_release,
-    .begin = begin, .finish = finish};
+    ".json", sizeof(struct chrome), gs_timeline_encode, .release = release, .begin = begin, .finish = finish};

@@ -75,7 +75,7 @@ void gs_counter_tracks_add(struct gs_timeline *timeline, const struct gs_counter
     /* Viewers read integers as signed. */
     if (value.type == GS_VALUE_UNSIGNED && value.as_unsigned > INT64_MAX)
         value = (struct gs_value){GS_VALUE_DOUBLE, .as_double = gs_value_to_double(value)};
-    struct gs_reading reading = {track, value, track->end_ns && track->end_ns == start_ns};
+    struct gs_reading reading = {track, value, track->end_ns};
     track->end_ns = end_ns;
     timeline->encoder.bytes.failed |= !gs_buffer_append(&timeline->readings, &reading, sizeof reading);
 }

@@ -251,7 +251,7 @@ static void draw_readings(struct gs_timeline *timeline, uint64_t start_ns, uint6
             gs_perfetto_open(perfetto, pf_Packet_gpu_counter_event_tag, at_end ? &end_ns : &start_ns);
         gs_pb_number(&timeline->encoder.bytes, pf_CounterEvent_gpu_id_tag, readings->track->device->index);
         for (size_t i = 0; i < count; i++) {
-            if (at_end || !readings[i].follows)
+            if (at_end || !readings[i].last_end_ns || readings[i].last_end_ns < start_ns)
                 put_reading(perfetto, readings[i].track, at_end ? readings[i].value : (struct gs_value){0});
         }
         gs_perfetto_close(perfetto, frame);

@@ -1,8 +1,8 @@
 /* Lays records out as tracks and slices for a trace viewer. A format that draws them supplies a gs_canvas.
  *
- * Everything is drawn as its record arrives. Only the ends of labels and frames come later, so in a file that
- * is cut short the last of those are unfinished. Memory grows with the processes, threads, queues and
- * counters, not with the records. Running out of it fails the encoder. */
+ * Everything is drawn as its record arrives. Only the ends of labels, frames and counters come later, so in a
+ * file that is cut short the last of those are unfinished. Memory grows with the processes, threads, queues
+ * and counters, not with the records. Running out of it fails the encoder. */
 #ifndef GS_TIMELINE_H
 #define GS_TIMELINE_H
 
@@ -113,7 +113,7 @@ struct gs_counter_track {
 struct gs_reading {
     const struct gs_counter_track *track;
     struct gs_value value; /* finite; an integer fits an int64_t */
-    bool follows;          /* it starts where the track's last one ended */
+    uint64_t last_end_ns;  /* of the track's reading before it; 0 for the first */
 };
 
 struct gs_timeline;

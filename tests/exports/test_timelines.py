@@ -138,6 +138,12 @@ class Cases:
         self.assertEqual(view.levels("r"), [(100, 110, 0.5), (110, 120, -2)])
         self.assertEqual(view.levels("n, queue 1"), [(105, 115, 3)])
 
+    def test_a_counter_falls_to_zero_only_in_a_gap(self):
+        trace = traces.Trace().process()
+        for start, value in (100, 1), (110, 2), (130, 3):
+            trace.command("k", start, 10, counters={"n": value})
+        self.assertEqual(self.view(trace).counters["n"], [(100, 1), (110, 2), (120, 0), (130, 3), (140, 0)])
+
     def test_samples_are_counter_tracks(self):
         trace = traces.Trace().process().record("counter", device=0, name="busy", unit="percent", scope="device")
         trace.sample(100, 10, {"reads": 5}, {"busy": 12.5}).sample(110, 10, {"reads": 7}, {"busy": 50.0})
