@@ -29,7 +29,6 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
 {
     struct page *page = GS_CONTAINER(sink, struct page, sink);
     page->timeline.sink.write(&page->timeline.sink, type, record);
-    page->frames.frames.sink.write(&page->frames.frames.sink, type, record);
     if (type == GS_COUNTER)
         gs_page_rows_describe_counter(&page->rows, record);
 }
@@ -124,7 +123,7 @@ bool gs_page_build(struct gs_buffer *out, struct gs_report *report)
 
     gs_frame_times_init(&page.frames, report);
     out->failed |= !gs_page_timeline_init(&page.timeline, report, &page.rows);
-    bool readable = out->failed || gs_report_read(report, &page.sink);
+    bool readable = out->failed || gs_report_read(report, &page.sink, &page.frames.frames);
     gs_page_timeline_finish(&page.timeline, out, &folds);
     gs_frame_times_finish(&page.frames, out, &folds);
     gs_page_sampled_write(report, out, &folds);

@@ -16,6 +16,7 @@ enum space {
     QUEUE_NAME,
     KERNEL,
     CODE_NAME,
+    FRAMES,
     HOST
 };
 
@@ -313,18 +314,24 @@ static void add_command(struct gs_activity *activity, const struct gs_command *c
     }
 }
 
+static struct gs_frame_use *find_frame_use(struct gs_activity *activity, const struct gs_frame *frame)
+{
+    bool is_new;
+    struct gs_frame_use first = {find_process(activity, frame->process_id, &is_new), .device = frame->device};
+    uint64_t *number =
+        gs_id_map_at(&activity->known, gs_mix((uintptr_t)first.process + FRAMES, frame->device));
+    if (first.process && number && !*number && gs_buffer_append(&activity->frame_uses, &first, sizeof first))
+        *number = GS_ITEM_COUNT(&activity->frame_uses, struct gs_frame_use);
+    activity->failed |= !number;
+    return number && *number ? &GS_ITEMS(&activity->frame_uses, struct gs_frame_use)[*number - 1] : NULL;
+}
+
 static void take_frame(void *context, const struct gs_frame *frame)
 {
     struct gs_activity *activity = context;
-    while (GS_ITEM_COUNT(&activity->frame_uses, struct gs_frame_use) <= frame->stream) {
-        if (!gs_buffer_append(&activity->frame_uses, &(struct gs_frame_use){0}, sizeof(struct gs_frame_use)))
-            return;
-    }
-    struct gs_frame_use *use = &GS_ITEMS(&activity->frame_uses, struct gs_frame_use)[frame->stream];
-    bool is_new;
-    if (!use->process)
-        use->process = find_process(activity, frame->process_id, &is_new);
-    use->device = frame->device;
+    struct gs_frame_use *use = find_frame_use(activity, frame);
+    if (!use)
+        return;
     uint64_t time_ns = frame->end_ns - frame->start_ns;
     activity->failed |=
         !gs_histogram_add(&use->times, time_ns) || !gs_histogram_add(&use->device_times, frame->device_ns);
@@ -345,7 +352,6 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
         enter_process(activity, record);
     if (!activity->process)
         return;
-    activity->frames.sink.write(&activity->frames.sink, type, record);
     if (type == GS_COMMAND)
         add_command(activity, record);
     else if (type == GS_HOST)

@@ -73,6 +73,7 @@ struct gs_frame_use {
 
 struct gs_activity {
     struct gs_sink sink;
+    struct gs_frames frames;     /* a second sink, for each record just after the first */
     struct gs_buffer processes;  /* of struct gs_process_use * */
     struct gs_buffer frame_uses; /* of struct gs_frame_use */
     uint64_t device_ns;
@@ -89,7 +90,6 @@ struct gs_activity {
     bool estimated; /* some busy time is not exact */
     bool failed;    /* ran out of memory */
 
-    struct gs_frames frames;
     struct gs_id_map known;
     struct gs_process_use *process;
     struct gs_queue_use *queue;

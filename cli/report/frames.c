@@ -14,7 +14,6 @@ struct open_frame {
 
 struct gs_frame_stream {
     uint64_t process_id, device;
-    size_t position;
     uint64_t oldest, newest;  /* the numbers that may be open */
     struct gs_frame previous; /* has no commands before the first */
     struct open_frame open[OPEN_FRAMES];
@@ -33,7 +32,6 @@ static void close_frame(struct gs_frames *frames, struct gs_frame_stream *stream
         .process_id = stream->process_id,
         .device = stream->device,
         .number = number,
-        .stream = stream->position,
         .start_ns = GS_MIN(follows ? previous->end_ns : open->submit_ns, open->start_ns),
         .end_ns = open->end_ns,
         .commands = open->commands,
@@ -41,7 +39,10 @@ static void close_frame(struct gs_frames *frames, struct gs_frame_stream *stream
         .longest_ns = open->longest_ns,
         .longest = open->longest,
     };
-    frames->take(frames->context, &stream->previous);
+    const struct gs_frame *frame = &stream->previous;
+    if (gs_range_holds(frames->numbers, number) && frame->start_ns <= frames->times_ns.last &&
+        frame->end_ns >= frames->times_ns.first)
+        frames->take(frames->context, frame);
 }
 
 static void close_through(struct gs_frames *frames, struct gs_frame_stream *stream, uint64_t last)
@@ -63,7 +64,6 @@ static struct gs_frame_stream *find_stream(struct gs_frames *frames, const struc
     }
     stream->process_id = frames->process_id;
     stream->device = command->device;
-    stream->position = GS_ITEM_COUNT(&frames->streams, struct gs_frame_stream *) - 1;
     stream->newest = command->frame;
     stream->oldest = command->frame - GS_MIN(command->frame, OPEN_FRAMES - 1);
     *known = (uintptr_t)stream;
@@ -126,7 +126,7 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
 void gs_frames_init(struct gs_frames *frames, void (*take)(void *context, const struct gs_frame *frame),
                     void *context)
 {
-    *frames = (struct gs_frames){{write_record}, take, .context = context};
+    *frames = (struct gs_frames){{write_record}, take, context, {0, UINT64_MAX}, .times_ns = {0, UINT64_MAX}};
 }
 
 void gs_frames_finish(struct gs_frames *frames)

@@ -6,6 +6,7 @@
 #define GS_FRAMES_H
 
 #include "core/id_map.h"
+#include "core/patterns.h"
 #include "core/sink.h"
 
 /* A batch also spans the waits between its commands. */
@@ -16,7 +17,6 @@ static inline bool gs_is_counted_or_pass(const struct gs_command *command)
 
 struct gs_frame {
     uint64_t process_id, device, number;
-    size_t stream; /* counts the pairs of process and device from 0 */
     uint64_t start_ns, end_ns;
     uint64_t commands;
     uint64_t device_ns; /* with render passes in place of their draws, which tiling may hide */
@@ -28,7 +28,8 @@ struct gs_frames {
     struct gs_sink sink;
     void (*take)(void *context, const struct gs_frame *frame);
     void *context;
-    bool failed; /* ran out of memory */
+    struct gs_range numbers, times_ns; /* it hands on the frames that overlap both; at first all */
+    bool failed;                       /* ran out of memory */
 
     uint64_t process_id;
     struct gs_buffer streams;

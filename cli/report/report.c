@@ -41,20 +41,24 @@ static void reread_record(struct gs_sink *sink, enum gs_type type, const void *r
     rereader->next->write(rereader->next, type, record);
 }
 
-/* Either sink may be null; see struct gs_filter. */
-static bool read_filtered(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *context)
+/* Any of the three may be null; see struct gs_filter. */
+static bool read_filtered(struct gs_report *report, struct gs_sink *chosen, struct gs_sink *context,
+                          struct gs_frames *frames)
 {
+    if (frames)
+        gs_filter_narrow_frames(&report->filter, frames);
+    report->filter.frames = frames ? &frames->sink : NULL;
     report->filter.chosen = chosen;
     report->filter.context = context;
     bool read = gs_inputs_read(&report->inputs, &report->filter.sink);
-    report->filter.chosen = report->filter.context = NULL;
+    report->filter.chosen = report->filter.context = report->filter.frames = NULL;
     return read;
 }
 
-bool gs_report_read(struct gs_report *report, struct gs_sink *sink)
+bool gs_report_read(struct gs_report *report, struct gs_sink *sink, struct gs_frames *frames)
 {
     struct rereader rereader = {{reread_record}, sink, &report->stats};
-    return read_filtered(report, &rereader.sink, NULL);
+    return read_filtered(report, &rereader.sink, NULL, frames);
 }
 
 static bool parse(const struct gs_arguments *arguments, int option, const struct gs_value_type *type,
@@ -105,15 +109,14 @@ static void collect(struct gs_sink *sink, enum gs_type type, const void *record)
         report->samples.sink.write(&report->samples.sink, type, record);
 }
 
-/* A span of seconds counts from the first moment of all, which only a whole reading can tell. */
 static bool analyse(struct gs_report *report)
 {
     struct gs_filter *filter = &report->filter;
-    if (gs_range_is_bounded(filter->choice.seconds) && !read_filtered(report, NULL, NULL))
+    if (filter->by_time && !read_filtered(report, NULL, NULL, NULL))
         return false;
     filter->origin_ns = filter->first_ns;
     struct collector collector = {{collect}, report};
-    if (!read_filtered(report, &report->stats.sink, &collector.sink))
+    if (!read_filtered(report, &report->stats.sink, &collector.sink, &report->findings.activity.frames))
         return false;
     gs_stats_sort(&report->stats);
     report->findings.activity.has_holes |= gs_range_is_bounded(filter->choice.queues);
@@ -122,7 +125,7 @@ static bool analyse(struct gs_report *report)
     gs_samples_finish(&report->samples);
     if (!report->samples.failed && !gs_attribute_samples(report))
         return false;
-    bool failed = report->stats.failed || report->findings.failed || report->samples.failed;
+    bool failed = filter->failed || report->stats.failed || report->findings.failed || report->samples.failed;
     if (failed)
         gs_say("cannot total the traces: %s", strerror(ENOMEM));
     return !failed;

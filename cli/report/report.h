@@ -18,8 +18,9 @@ struct gs_report {
     size_t max_rows; /* 0 for all */
 };
 
-/* Passes the records behind `stats` to a sink once more. While it does, gs_stats_row_of finds their rows. */
-bool gs_report_read(struct gs_report *report, struct gs_sink *sink);
+/* Passes the records behind `stats` to a sink once more. While it does, gs_stats_row_of finds their rows.
+ * `frames` gets those behind the findings' frames. */
+bool gs_report_read(struct gs_report *report, struct gs_sink *sink, struct gs_frames *frames);
 
 void gs_report_write_text(struct gs_buffer *out, struct gs_report *report, struct gs_terminal terminal);
 void gs_report_write_json(struct gs_buffer *out, struct gs_report *report);

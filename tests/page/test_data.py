@@ -65,6 +65,15 @@ class Contents(pages.TestCase):
         self.assertEqual([(span.start, span.key) for span in pages.spans(data["commands"]["lanes"][0])],
                          [(0, 1), (10**9, 1), (2 * 10**9, 0), (3 * 10**9, 0)])
 
+    def test_chosen_frames_are_whole_and_fill_the_timeline(self):
+        trace = traces.Trace().process()
+        for frame in range(100):
+            start = pages.START_NS + frame * 1000
+            trace.host("vkWaitForFences", start, 900).command("a", start, 300, frame=frame)
+            trace.command("b", start + 300, 700, frame=frame)
+        data = self.data(trace, "--frames", "50-51", "--include", "a")
+        self.assertEqual(list(pages.unpack(data["frames"][0]["points"], 4)), [(50, 0, 1000, 1000), (51, 1000, 1000, 1000)])
+
     def test_bins_are_unions_and_name_their_dominant_call(self):
         rng = random.Random(2)
         calls = [(at * 50_000 + rng.randrange(200_000), rng.randrange(1, 60_000), f"call{rng.randrange(3)}")

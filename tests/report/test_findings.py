@@ -149,6 +149,23 @@ class Frames(report_case.TestCase):
         self.assertRegex(heavy, "commands took 39.0 ms against the usual .* shadows with 38.0 ms")
         self.assertIn("no slow API call explains", unexplained)
 
+    def test_a_frame_is_the_same_however_it_is_chosen(self):
+        trace = Trace().process().host("vkCreateDevice", T0, MS).host("vkCreateGraphicsPipelines", T0 + 30 * MS, 40 * MS)
+        for frame, start in enumerate([5, 15, 25, 75, 85]):
+            trace.command("a", T0 + start * MS, 2 * MS, frame=frame).command("b", T0 + (start + 2) * MS, 3 * MS, frame=frame)
+        for i in range(9):
+            trace.sample(T0 + i * 10 * MS, 10 * MS, {"reads": 10**i})
+        worst = self.report(trace)["frames"][0]["worst"][0]
+        self.assertEqual((worst["frame"], worst["end_ns"] - worst["start_ns"], len(worst["causes"])), (3, 50 * MS, 1))
+        for options in ["--frames", "3"], ["--seconds", "0.03-0.076"]:
+            report = self.report(trace, *options)
+            self.assertEqual((report["frames"][0]["worst"], report["samples"][0]["value"]), ([worst], 11_111_000), options)
+
+    def test_a_device_without_a_whole_frame_is_left_out(self):
+        trace = Trace().process().command("empty pass", T0, MS, kind="render_pass", frame=0)
+        trace.command("k", T0, MS, frame=0, device=1, queue=1)
+        self.assertEqual([frames["device"] for frames in self.report(trace)["frames"]], [1])
+
     def test_a_pass_counts_in_place_of_its_draws(self):
         trace = Trace().process().command("pass", T0, 5 * MS, kind="render_pass", frame=0)
         trace.command("draw", T0, MS, kind="draw", frame=0).command("post", T0 + 5 * MS, MS, frame=0)

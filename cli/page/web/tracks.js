@@ -56,11 +56,12 @@ const CALL_KEYS = {
 const xOf = (scale, ns) => (ns - scale.start) / (scale.end - scale.start) * scale.pixels;
 
 /**
- * The top of a chart: its largest value, unless a few outliers would flatten the rest.
+ * The top of a chart: its largest value, unless a few outliers would flatten the rest. Zeros have no say, or
+ * every rise of a rare counter would be an outlier.
  * @param {number[]} values
  */
 function scaleTop(values) {
-    const sorted = Float64Array.from(values).sort();
+    const sorted = Float64Array.from(values).filter(value => value > 0).sort();
     return Math.min(sorted[sorted.length - 1], 2.5 * sorted[Math.floor(sorted.length * 0.95)]) || 1;
 }
 
