@@ -12,7 +12,11 @@ set_target_properties(gpustamp_trace PROPERTIES OUTPUT_NAME gpustamp-trace SOVER
                       C_VISIBILITY_PRESET default LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(gpustamp_trace INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_link_options(gpustamp_trace PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+target_link_options(gpustamp_trace PRIVATE LINKER:--version-script=${exports})
+# A sanitizer's runtime may come with the program.
+if(NOT GPUSTAMP_SANITIZE)
+  target_link_options(gpustamp_trace PRIVATE LINKER:-z,defs)
+endif()
 target_link_libraries(gpustamp_trace PRIVATE gs_core)
 install(TARGETS gpustamp_trace LIBRARY DESTINATION lib)
 

@@ -305,6 +305,8 @@ class TestCase(unittest.TestCase):
         real_vendors = env.pop("OCL_ICD_VENDORS", os.environ.get("OCL_ICD_VENDORS"))
         variables = {"OCL_ICD_VENDORS": real_vendors} | route_environment(route, self.scratch, tree, real_vendors)
         if not Path(command[0]).is_relative_to(tree):
+            if sanitizers.KIND == "thread":
+                self.skipTest(f"{command[0]} lacks the thread sanitizer's runtime")
             variables |= sanitizers.preload()
         self._runs += 1
         trace = self.scratch / f"trace-{self._runs}{output}" if output and route is not Route.BARE else None

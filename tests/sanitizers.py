@@ -21,6 +21,16 @@ REPORTS_VARIABLE = "SANITIZER_REPORTS"
 FRAME = re.compile(r"0x\w+ +\((?:(.+?)\+(0x\w+)|<unknown module>)\)(?: \(BuildId: \w+\))?")
 
 
+def more_options(text):
+    name = {"address": "ASAN_OPTIONS", "thread": "TSAN_OPTIONS"}.get(KIND)
+    return {name: f"{os.environ.get(name, '')}:{text}"} if name else {}
+
+
+# Variables for a program that crashes on purpose, and for one whose memory is measured.
+CRASHES = more_options("handle_segv=0:handle_sigbus=0:handle_sigfpe=0")
+REUSES_MEMORY = more_options("quarantine_size_mb=0:thread_local_quarantine_size_kb=0:detect_stack_use_after_return=0")
+
+
 def skip(reason, kind=None):
     """A decorator for a test that cannot run under this sanitizer, or by default under any."""
     return unittest.skipIf(KIND and kind in (None, KIND), f"under the {KIND} sanitizer, {reason}")
@@ -39,7 +49,9 @@ def preload(*libraries, foreign=True):
 def options(reports):
     common = f"log_path={reports}/report:log_exe_name=1:print_cmdline=1:allocator_may_return_null=1"
     # A leak leaves the status alone and names no function, since most are the drivers' and symbols are slow.
-    return {"ASAN_OPTIONS": f"{common}:detect_stack_use_after_return=1:exitcode=0:abort_on_error=1:symbolize=0",
+    # Clang 14 may guess wrongly where a library's thread-local storage lies, and crash in the leak check.
+    return {"ASAN_OPTIONS": f"{common}:detect_stack_use_after_return=1:exitcode=0:abort_on_error=1:symbolize=0"
+                            ":intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": "print_stacktrace=1",
             "LSAN_OPTIONS": "detect_leaks=1",
             # The drivers are not instrumented, so only half of their synchronization is seen.
@@ -76,8 +88,11 @@ def with_symbols(text):
 def findings(report):
     """What a report says, less the leaks of drivers and loaders."""
     text = report.read_text(errors="replace")
-    if "LeakSanitizer: detected memory leaks" not in text or text.count("ERROR: ") > 1:
+    if re.search("runtime error|(Address|Thread|UndefinedBehavior)Sanitizer(?!: \\d+ byte)|fatal error", text):
         return text
+    # A forked child lacks the other threads, and so whatever only they point at.
+    if "was not suspended" in text:
+        return ""
     return "\n\n".join(filter(is_our_leak, re.findall(r"^\w+ leak of .*(?:\n.+)*", text, re.MULTILINE)))
 
 

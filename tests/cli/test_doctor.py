@@ -262,7 +262,7 @@ class Devices(DoctorCase):
         # The fake driver has no compiler, and an empty slot for it.
         self.doctor(1, r"problem +OpenCL: fake.*: crashed in clCreateProgramWithSource \(Segm.*\n +fix: it fails",
                     WORKS.format("OpenCL"), "1 problem to mend",
-                    env=self.no_vulkan | self.vendors(fake=f"{harness.program('libfake-opencl.so')}\n"))
+                    env=sanitizers.CRASHES | self.no_vulkan | self.vendors(fake=f"{harness.program('libfake-opencl.so')}\n"))
         self.assertEqual(self.files(), [])
 
     def test_a_wrong_result(self):

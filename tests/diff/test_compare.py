@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import harness
+import sanitizers
 import traces
 
 DRIFT = [1, 1.01, 0.99, 1.005, 0.995]
@@ -283,5 +284,6 @@ class Formats(Case):
             script = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
                       "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
             path.write_bytes(path.read_bytes() * (count // 1000))
-            return int(subprocess.check_output([sys.executable, "-S", "-c", script, harness.GPUSTAMP, "diff", path, path]))
+            command = [sys.executable, "-S", "-c", script, harness.GPUSTAMP, "diff", path, path]
+            return int(harness.execute(command, sanitizers.REUSES_MEMORY).stdout)
         self.assertLess(peak_kb(40_000), peak_kb(1000) + 4000)

@@ -1,6 +1,7 @@
 """Nothing is lost, however the work or the process ends."""
 import signal
 
+import sanitizers
 from harness import Route
 from opencl_case import FAKE_DRIVER, OpenCLCase
 
@@ -45,7 +46,8 @@ class Lifetimes(OpenCLCase):
                          {"first": 100, "blocked": 100, "clEnqueueReadBuffer": 1})
 
     def test_memory_stays_flat_without_a_wait(self):
-        run = self.scenario("unfinished", "300000", output=None, env={"POCL_DEVICES": "basic"})
+        run = self.scenario("unfinished", "300000", output=None,
+                            env={"POCL_DEVICES": "basic"} | sanitizers.REUSES_MEMORY)
         early_kib, late_kib = map(int, run.stdout.split())
         # Keeping only the entries would add 33 MiB, and the events several times that.
         self.assertLess(late_kib - early_kib, 32 * 1024)

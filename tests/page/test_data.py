@@ -7,6 +7,7 @@ import subprocess
 
 import harness
 import pages
+import sanitizers
 import traces
 from pages import START_NS
 
@@ -113,7 +114,8 @@ class Contents(pages.TestCase):
 
 class Limits(pages.TestCase):
     def peak_memory_kb(self, trace):
-        with subprocess.Popen([harness.GPUSTAMP, "report", trace, "--html", self.scratch / "peak.html"]) as process:
+        with subprocess.Popen([harness.GPUSTAMP, "report", trace, "--html", self.scratch / "peak.html"],
+                              env=os.environ | sanitizers.REUSES_MEMORY) as process:
             _, status, usage = os.wait4(process.pid, 0)
         self.assertEqual(status, 0)
         return usage.ru_maxrss

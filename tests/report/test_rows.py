@@ -13,6 +13,7 @@ import unicodedata
 
 import harness
 import report_case
+import sanitizers
 from report_case import MS, S, T0, US
 from traces import Trace
 
@@ -131,7 +132,7 @@ class Terminal(report_case.TestCase):
         ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
         process = subprocess.Popen([harness.GPUSTAMP, "report", trace.write(self.scratch / "t.gpustamp"), *options],
-                                   stdout=theirs, env={"TERM": "xterm", **env})
+                                   stdout=theirs, env={"TERM": "xterm", **sanitizers.more_options(""), **env})
         os.close(theirs)
         output = b""
         try:

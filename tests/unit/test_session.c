@@ -180,6 +180,10 @@ static void end_with_pthread_exit(void)
 
 TEST(the_worker_does_not_keep_a_process_alive)
 {
+#ifdef GS_THREAD_SANITIZER
+    print_message("the thread sanitizer has a thread of its own that never ends\n");
+    skip();
+#endif
     assert_int_equal(play(end_with_pthread_exit), 0);
     expect_one_clean_trace(20);
 }
@@ -188,6 +192,10 @@ static void fork_children(void)
 {
     work(10);
     for (uint64_t count = 0; count < 4; count++) {
+#ifdef GS_ADDRESS_SANITIZER
+        /* Its allocator does not hold its locks across a fork, so the worker must be at rest. */
+        fake_source_settle(&fake);
+#endif
         if (fork() == 0) {
             if (gs_source_live(&fake.source) || gs_thread_id() != (uint32_t)getpid())
                 _exit(1);

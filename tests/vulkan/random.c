@@ -216,7 +216,8 @@ static struct stream *choose_stream(enum place place, VkRenderingFlags ends, boo
 static void print_run(const struct stream *stream, bool queue_label)
 {
     uint32_t open[16] = {0}, depth = 0;
-    for (const struct item *item = stream->items; item < stream->items + stream->count; item++) {
+    for (size_t index = 0; index < stream->count; index++) {
+        const struct item *item = &stream->items[index];
         if (!item->kind && item->size) {
             open[depth++] = item->size;
         } else if (!item->kind) {
