@@ -14,7 +14,7 @@ driver and with no change to the program. The command line reports on traces,
 compares them, and exports them for other viewers.
 
 Nothing is loaded into a program until profiling is asked for.")
-set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_FILE_NAME gpustamp-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)

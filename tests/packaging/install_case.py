@@ -1,6 +1,4 @@
 """What the suites that install this build tree share."""
-import unittest
-
 import harness
 import sanitizers
 
@@ -11,11 +9,11 @@ def paths_under(folder):
 
 @sanitizers.skip("the binaries need its runtime and name their sources")
 class InstallCase(harness.TestCase):
-    @classmethod
-    def setUpClass(cls):
+    def setUp(self):
+        super().setUp()
         cache = harness.BUILD / "CMakeCache.txt"
         if not cache.exists() or f"CMAKE_CACHEFILE_DIR:INTERNAL={harness.BUILD}\n" not in cache.read_text():
-            raise unittest.SkipTest("CMake cannot install from a build tree that has moved")
+            self.skipTest("CMake cannot install from a build tree that has moved")
 
     def output(self, *command, env=None):
         return self.run_program(command, env=env).stdout

@@ -28,6 +28,17 @@ class Install(install_case.InstallCase):
         self.assertNotEqual(again.returncode, 0)
         self.assertIn("No install from this build tree is left", again.stdout + again.stderr)
 
+    def test_a_relative_prefix(self):
+        self.install("parent/relative")
+        self.uninstall_target()
+        self.assertEqual(paths_under(self.parent), [])
+
+    def test_vulkan_finds_the_users_own_prefix(self):
+        self.install(self.parent / ".local")
+        run = self.run_program([harness.sample("compute")], harness.Route.AS_GIVEN,
+                               env={"HOME": self.parent, "XDG_DATA_HOME": None, "GPUSTAMP_ENABLE": "1"})
+        self.assert_all_timed(run)
+
     def test_a_prefix_that_moved_after_two_installs(self):
         self.install("parent/./a préfix/")
         self.install()
