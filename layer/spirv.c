@@ -88,6 +88,12 @@ static void note(struct parser *parser, uint32_t at)
     case SpvOpName:
         facts(parser, operand(parser, at, 1))->name = at;
         break;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+        if (operand(parser, at, 2) == SpvExecutionModeLocalSize ||
+            operand(parser, at, 2) == SpvExecutionModeLocalSizeId)
+            facts(parser, operand(parser, at, 1))->size_mode = at;
+        break;
     case SpvOpDecorate:
         note_decoration(parser, at);
         break;
@@ -134,7 +140,7 @@ static struct spirv_size size_from(const struct parser *parser, uint32_t id)
                                facts(parser, id)->constant_id_plus_one - 1};
 }
 
-static const struct gs_text *largest_callee(const struct parser *parser, uint32_t function)
+static uint32_t largest_callee(const struct parser *parser, uint32_t function)
 {
     uint32_t start = facts(parser, function)->definition, best = 0, best_words = 0;
     uint32_t end = start + facts(parser, function)->function_words;
@@ -148,7 +154,16 @@ static const struct gs_text *largest_callee(const struct parser *parser, uint32_
             best_words = facts(parser, callee)->function_words;
         }
     }
-    return intern(name_of(parser, best));
+    return best;
+}
+
+static const struct gs_text *helper_of(const struct parser *parser, uint32_t function)
+{
+    if (!facts(parser, function)->helper_plus_one) {
+        uint32_t helper = largest_callee(parser, function);
+        facts(parser, function)->helper_plus_one = helper + 1;
+    }
+    return intern(name_of(parser, facts(parser, function)->helper_plus_one - 1));
 }
 
 static bool has_groups(uint32_t model)
@@ -164,28 +179,18 @@ static void add_entry_point(struct parser *parser, uint32_t at)
         .model = operand(parser, at, 1),
         .id = operand(parser, at, 2),
         .name = intern(string_operand(parser, at, 3)),
-        .helper = largest_callee(parser, operand(parser, at, 2)),
+        .helper = helper_of(parser, operand(parser, at, 2)),
     };
     /* The built-in, where there is one, overrides any execution mode. It is the whole module's. */
     uint32_t composite = has_groups(entry.model) ? facts(parser, parser->group_size)->definition : 0;
-    for (uint32_t axis = 0; axis < 3; axis++)
-        entry.group_size[axis] = size_from(parser, operand(parser, composite, 3 + axis));
-    gs_buffer_append(&parser->spirv->entry_points, &entry, sizeof entry);
-}
-
-static void apply_mode(struct parser *parser, uint32_t at)
-{
-    uint32_t mode = operand(parser, at, 2);
-    if (parser->group_size || (mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId))
-        return;
-    GS_EACH (entry, &parser->spirv->entry_points, struct spirv_entry_point) {
-        for (uint32_t axis = 0; entry->id == operand(parser, at, 1) && axis < 3; axis++) {
-            uint32_t value = operand(parser, at, 3 + axis);
-            entry->group_size[axis] = mode == SpvExecutionModeLocalSize
-                                          ? (struct spirv_size){value, SPIRV_NOT_SPECIALIZED}
-                                          : size_from(parser, value);
-        }
+    uint32_t sizes = parser->group_size ? composite : facts(parser, entry.id)->size_mode;
+    bool is_literal = !parser->group_size && operand(parser, sizes, 2) == SpvExecutionModeLocalSize;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint32_t value = operand(parser, sizes, 3 + axis);
+        entry.group_size[axis] =
+            is_literal ? (struct spirv_size){value, SPIRV_NOT_SPECIALIZED} : size_from(parser, value);
     }
+    gs_buffer_append(&parser->spirv->entry_points, &entry, sizeof entry);
 }
 
 static void add_constant(struct parser *parser, uint32_t at)
@@ -225,8 +230,6 @@ static void collect(struct parser *parser, size_t body)
             break;
         if (op == SpvOpEntryPoint)
             add_entry_point(parser, at);
-        else if (op == SpvOpExecutionMode || op == SpvOpExecutionModeId)
-            apply_mode(parser, at);
         else if (op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse)
             add_constant(parser, at);
     }

@@ -13,6 +13,8 @@ struct id_facts {
     uint32_t definition, name;
     uint32_t constant_id_plus_one;
     uint32_t function_words, array_stride;
+    uint32_t size_mode;       /* an entry point's LocalSize or LocalSizeId */
+    uint32_t helper_plus_one; /* kept, since any number of entry points may share a function */
 };
 
 struct parser {

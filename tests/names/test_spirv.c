@@ -64,11 +64,51 @@ TEST(a_vertex_shader_does_not_take_its_modules_group_size)
     spirv_free(&spirv);
 }
 
+static void repeat(struct gs_buffer *module, unsigned times, SpvOp op, const uint32_t *operands,
+                   uint32_t count)
+{
+    while (times--) {
+        gs_buffer_append(module, &(uint32_t){(count + 1) << SpvWordCountShift | op}, sizeof(uint32_t));
+        gs_buffer_append(module, operands, count * sizeof *operands);
+    }
+}
+
+/* Work for each pair of an entry point and a mode or a call would take far longer than the suite allows. */
+TEST(a_huge_number_of_entry_points_is_read)
+{
+    enum {
+        MANY = 500000,
+        MAIN = 1,
+        HELPER,
+        BOUND
+    };
+    struct gs_buffer module = {0};
+    gs_buffer_append(&module, (uint32_t[]){SpvMagicNumber, SpvVersion, 0, BOUND, 0}, 5 * sizeof(uint32_t));
+    repeat(&module, MANY, SpvOpEntryPoint, (uint32_t[]){SpvExecutionModelGLCompute, MAIN, 'm'}, 3);
+    repeat(&module, MANY, SpvOpExecutionMode, (uint32_t[]){MAIN, SpvExecutionModeLocalSize, 8, 4, 2}, 5);
+    repeat(&module, 1, SpvOpName, (uint32_t[]){HELPER, 'h'}, 2);
+    for (uint32_t function = MAIN; function <= HELPER; function++) {
+        repeat(&module, 1, SpvOpFunction, (uint32_t[]){0, function, 0, 0}, 4);
+        repeat(&module, function == MAIN ? MANY : 0, SpvOpFunctionCall, (uint32_t[]){0, 0, HELPER}, 3);
+        repeat(&module, 1, SpvOpFunctionEnd, NULL, 0);
+    }
+    struct spirv spirv;
+    spirv_read(&spirv, GS_ITEMS(&module, uint32_t), GS_ITEM_COUNT(&module, uint32_t));
+    assert_int_equal(GS_ITEM_COUNT(&spirv.entry_points, struct spirv_entry_point), MANY);
+    GS_EACH (entry, &spirv.entry_points, const struct spirv_entry_point) {
+        assert_string_equal(entry->helper->bytes, "h");
+        assert_int_equal(entry->group_size[1].value, 4);
+    }
+    spirv_free(&spirv);
+    gs_buffer_free(&module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_module_tells_its_file_helper_sizes_and_constants),
         cmocka_unit_test(a_vertex_shader_does_not_take_its_modules_group_size),
+        cmocka_unit_test(a_huge_number_of_entry_points_is_read),
         cmocka_unit_test(cut_and_damaged_modules_are_read_within_their_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
