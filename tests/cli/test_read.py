@@ -83,12 +83,12 @@ class BadInput(cli_support.TestCase):
 class Export(cli_support.TestCase):
     def test_version_1_still_opens(self):
         # Later releases may add keys, but not change or drop one.
-        expected = harness.load_records(DATA / "version-1.jsonl")
-        self.gpustamp("export", DATA / "version-1.gpustamp", "-o", "copy.gpustamp")
-        for trace in (DATA / "version-1.gpustamp", self.scratch / "copy.gpustamp"):
-            records = harness.load_records(trace)
-            self.assertEqual(len(records), len(expected))
-            self.assertEqual([{key: record.get(key) for key in old} for record, old in zip(records, expected)], expected)
+        for name in ("version-1", "version-1-counters"):
+            expected = harness.load_records(DATA / f"{name}.jsonl")
+            self.gpustamp("export", DATA / f"{name}.gpustamp", "-o", "copy.gpustamp")
+            for trace in (DATA / f"{name}.gpustamp", self.scratch / "copy.gpustamp"):
+                self.assertEqual([{key: record.get(key) for key in old}
+                                  for record, old in zip(harness.load_records(trace), expected, strict=True)], expected)
 
     def test_merges(self):
         traces = [self.record("a.gpustamp", "a", 30_000), self.record("b.gpustamp", "b", 2)]
