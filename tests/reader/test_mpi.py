@@ -4,6 +4,7 @@ import json
 import shutil
 
 import harness
+import sanitizers
 
 # The isolated launcher needs no ssh and starts nothing on other hosts.
 MPIRUN = ["mpirun.openmpi", "-n", "4", "--host", "localhost:4", "--oversubscribe", "--bind-to", "none",
@@ -21,7 +22,9 @@ class Ranks(harness.TestCase):
         self.per_rank = len(self.run_program([self.sample], harness.Route.LAUNCHER).commands())
 
     def launch(self, *command):
-        self.assert_status(harness.execute(command, AS_ROOT | {"TMPDIR": self.scratch}, self.scratch), 0)
+        # mpirun looks for OpenCL devices, and so loads the library.
+        env = AS_ROOT | {"TMPDIR": self.scratch} | sanitizers.preload()
+        self.assert_status(harness.execute(command, env, self.scratch), 0)
 
     def check(self, *paths):
         self.assertEqual(self.gpustamp("export", *paths, "-o", "all.jsonl").stderr, "")

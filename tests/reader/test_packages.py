@@ -5,6 +5,7 @@ import shutil
 
 import harness
 import library
+import sanitizers
 import traces
 
 CONSUMER = harness.BUILD / "tests/reader/consumer"
@@ -48,6 +49,7 @@ class Consumers:
         self.output("build/marks")
 
 
+@sanitizers.skip("a program must be linked with the runtime")
 class BuildTree(Consumers, Case):
     def make_prefix(self):
         if not (harness.BUILD / "include").exists():
@@ -55,6 +57,7 @@ class BuildTree(Consumers, Case):
         return harness.BUILD
 
 
+@sanitizers.skip("a program must be linked with the runtime")
 class Installed(Consumers, Case):
     def make_prefix(self):
         cache = harness.BUILD / "CMakeCache.txt"
@@ -73,6 +76,7 @@ class Binaries(Case):
             self.assertEqual((run.returncode, run.stdout), (2, ""))
             self.assertIn(message, run.stderr)
 
+    @sanitizers.skip("the library needs the runtime")
     def test_soname_needs_and_exports(self):
         dynamic = self.output("readelf", "--dynamic", harness.BUILD / library.FILE)
         self.assertEqual(re.findall(r"\(SONAME\).*\[(.*)]", dynamic), ["libgpustamp-trace.so.1"])
