@@ -128,6 +128,7 @@ static void add_command(struct gs_stats *stats, const struct gs_command *command
         add_counters(stats, row, command);
     bool container = gs_is_container(command->kind);
     stats->commands += !container;
+    stats->stand_ins += container && row->counted;
     stats->is_sorted = false;
     stats->has_draws |= command->kind == GS_KIND_DRAW;
     if (command->unmeasured) {

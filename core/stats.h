@@ -68,6 +68,7 @@ struct gs_stats {
     struct gs_buffer programs;         /* of const struct gs_text *, without repeats */
     struct gs_buffer selections;       /* likewise */
     uint64_t commands;                 /* containers aside */
+    uint64_t stand_ins;                /* containers that count in place of their contents */
     uint64_t total_ns, unnamed_ns;
     uint64_t processes, ended_processes; /* the others crashed, were killed or are still running */
     uint64_t rotated_passes;             /* the most of any device whose passes took turns */

@@ -8,6 +8,7 @@
 #include "core/counter_summary.h"
 #include "core/io.h"
 #include "core/table.h"
+#include "core/tiling.h"
 
 /* In the short summary. */
 #define COUNTER_ROWS 5
@@ -169,32 +170,11 @@ static void print_modes(struct gs_buffer *out, const struct gs_stats *stats)
     }
 }
 
-static bool name_starts(const struct gs_device *device, const char *prefix)
-{
-    return device->name && strncmp(device->name->bytes, prefix, strlen(prefix)) == 0;
-}
-
-/* These run a render pass tile by tile, so the draws in it take turns. Two have Mesa's vendor id, not their
- * own. */
-static bool is_tile_based(const struct gs_device *device)
-{
-    enum {
-        IMAGINATION = 0x1010,
-        APPLE = 0x106b,
-        ARM = 0x13b5,
-        BROADCOM = 0x14e4,
-        QUALCOMM = 0x5143
-    };
-    uint64_t id = device->vendor_id;
-    return id == IMAGINATION || id == APPLE || id == ARM || id == BROADCOM || id == QUALCOMM ||
-           name_starts(device, "Apple ") || name_starts(device, "llvmpipe");
-}
-
 static void print_tile_note(struct gs_buffer *out, const struct gs_stats *stats)
 {
     bool tiles = false;
     GS_EACH (device, &stats->devices, const struct gs_device)
-        tiles |= is_tile_based(device);
+        tiles |= gs_is_tile_based(device);
     if (tiles && stats->has_draws)
         gs_buffer_puts(
             out,
@@ -244,7 +224,12 @@ void gs_summary_notes(struct gs_buffer *out, const struct gs_stats *stats)
 
 static void print_heading(struct gs_buffer *out, const struct gs_stats *stats)
 {
-    gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands, gs_plural(stats->commands));
+    if (!stats->commands && stats->stand_ins)
+        gs_buffer_printf(out, "gpustamp: %" PRIu64 " %s, ", stats->stand_ins,
+                         stats->stand_ins == 1 ? "pass or batch" : "passes or batches");
+    else
+        gs_buffer_printf(out, "gpustamp: %" PRIu64 " command%s, ", stats->commands,
+                         gs_plural(stats->commands));
     gs_print_time(out, stats->total_ns);
     gs_buffer_puts(out, " of device time");
     if (stats->processes > 1)

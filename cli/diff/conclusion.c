@@ -88,6 +88,17 @@ static void inspect_pairs(struct gs_comparison *comparison)
         note(comparison, true, NULL, "no kernel is timed in both traces");
 }
 
+static void inspect_draws(struct gs_comparison *comparison)
+{
+    bool has_draws = false;
+    GS_EACH (kernel, &comparison->sides[GS_AFTER].kernels, const struct gs_kernel)
+        has_draws |= kernel->kind == GS_KIND_DRAW;
+    if (has_draws && comparison->sides[GS_AFTER].is_tile_based)
+        note(comparison, false, NULL,
+             "on a tile-based device the times of draws miss most of their work; record with --granularity "
+             "pass");
+}
+
 /* Drift that is slower than a series of runs does not show within it. */
 static void inspect_common_change(struct gs_comparison *comparison)
 {
@@ -176,6 +187,7 @@ bool gs_conclude(struct gs_comparison *comparison)
     for (size_t i = 0; i < (size_t)GS_ASPECTS * GS_SIDES; i++)
         inspect_aspect(comparison, i % GS_SIDES, (enum gs_aspect)(i / GS_SIDES));
     inspect_pairs(comparison);
+    inspect_draws(comparison);
     inspect_common_change(comparison);
     inspect_run_counts(comparison);
     bool has_obstacle = false;

@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "cli/replay.h"
 #include "core/io.h"
+#include "core/tiling.h"
 
 #define TYPICAL_SHARE 0.8
 
@@ -141,6 +142,7 @@ static void count_record(struct gs_sink *sink, enum gs_type type, const void *re
     } else if (type == GS_PROCESS) {
         add_aspect(reading, GS_OF_SELECTION, any->process.selection);
     } else if (type == GS_DEVICE) {
+        reading->side->is_tile_based |= gs_is_tile_based(&any->device);
         add_aspect(reading, GS_OF_DEVICE, any->device.name);
         add_aspect(reading, GS_OF_DRIVER, any->device.driver);
         add_aspect(reading, GS_OF_MODE, any->device.mode);

@@ -53,6 +53,7 @@ struct gs_side {
     struct gs_buffer kernels;             /* of struct gs_kernel */
     struct gs_buffer aspects[GS_ASPECTS]; /* of interned texts, without repeats */
     uint64_t timed, lost, damaged_bytes;
+    bool is_tile_based; /* some device of it */
     struct gs_buffer calls;
 };
 

@@ -45,9 +45,11 @@ static void fill(struct bins *bins, const struct gs_series *series, const struct
     }
 }
 
-static void write_counter(struct gs_report *report, const struct gs_series *series,
-                          const struct gs_figure *figure, struct gs_buffer *out)
+static void write_counter(struct gs_report *report, const struct gs_sampled_figure *entry,
+                          struct gs_buffer *out)
 {
+    const struct gs_series *series = entry->series;
+    const struct gs_figure *figure = entry->figure;
     const struct gs_findings *findings = &report->findings;
     struct bins bins = {findings->start_ns, findings->end_ns,
                         .width_ns = (findings->end_ns - findings->start_ns) / BINS + 1};
@@ -59,7 +61,7 @@ static void write_counter(struct gs_report *report, const struct gs_series *seri
     gs_json_open(out, NULL, '{');
     gs_page_text(out, "name", figure->name, GS_PAGE_SHORT_NAME_BYTES);
     gs_page_take_text(out, "owner", &owner, GS_PAGE_SHORT_NAME_BYTES);
-    gs_page_text(out, "unit", gs_samples_words(&report->samples, series, figure->name).unit, UNIT_BYTES);
+    gs_page_text(out, "unit", entry->unit, UNIT_BYTES);
     gs_json_flag(out, "is_rate", figure->value.total == GS_TOTAL_SUM);
     gs_json_number(out, "bin_ns", bins.width_ns);
     gs_json_open(out, "values", '[');
@@ -78,16 +80,12 @@ void gs_page_sampled_write(struct gs_report *report, struct gs_buffer *out, stru
 {
     size_t end = out->length + GS_PAGE_SAMPLED_BYTES, left_out = 0, written = 0;
     gs_json_open(out, "sampled", '[');
-    GS_EACH (series, &report->samples.series, const struct gs_series) {
-        GS_EACH (figure, &series->figures, const struct gs_figure) {
-            size_t mark = out->length;
-            if (gs_value_to_double(figure->value) == 0)
-                continue;
-            bool has_room = !left_out && written++ < GS_PAGE_SAMPLED;
-            if (has_room)
-                write_counter(report, series, figure, out);
-            left_out += !has_room || !gs_page_fits(out, mark, end);
-        }
+    GS_EACH (entry, &report->samples.telling, const struct gs_sampled_figure) {
+        size_t mark = out->length;
+        bool has_room = !left_out && written++ < GS_PAGE_SAMPLED;
+        if (has_room)
+            write_counter(report, entry, out);
+        left_out += !has_room || !gs_page_fits(out, mark, end);
     }
     gs_json_close(out, ']');
     gs_page_fold(folds, left_out, "sampled counter",

@@ -123,6 +123,7 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *an
     if (type == GS_COMMAND) {
         const struct gs_command *command = &record->command;
         filter->first_ns = GS_MIN(filter->first_ns, command->submit_ns);
+        filter->saw_commands = true;
         in_place = gs_range_holds(filter->choice.queues, command->queue);
         in_time = !filter->by_time || is_in_time(filter, command);
         chosen = !filter->by_content || has_chosen_content(filter, command);

@@ -34,6 +34,7 @@ struct gs_filter {
      * the chosen frames were. */
     bool by_time;
     bool by_frame, by_content, skips_process;
+    bool saw_commands;
     bool failed; /* ran out of memory */
 };
 

@@ -109,6 +109,14 @@ static void collect(struct gs_sink *sink, enum gs_type type, const void *record)
         report->samples.sink.write(&report->samples.sink, type, record);
 }
 
+/* Without timed commands, the samples are all that there is to show. */
+static void cover_samples(struct gs_report *report)
+{
+    report->findings.origin_ns = report->filter.first_ns;
+    report->findings.start_ns = report->samples.start_ns;
+    report->findings.end_ns = report->samples.end_ns;
+}
+
 static bool analyse(struct gs_report *report)
 {
     struct gs_filter *filter = &report->filter;
@@ -123,6 +131,8 @@ static bool analyse(struct gs_report *report)
     gs_findings_draw(&report->findings, filter->first_ns,
                      !filter->choice.seconds.first && !filter->choice.frames.first);
     gs_samples_finish(&report->samples);
+    if (!report->findings.end_ns && report->samples.end_ns)
+        cover_samples(report);
     if (!report->samples.failed && !gs_attribute_samples(report))
         return false;
     bool failed = filter->failed || report->stats.failed || report->findings.failed || report->samples.failed;
@@ -165,6 +175,8 @@ static bool write_page(struct gs_report *report, const char *path)
 static int show(struct gs_report *report, const struct gs_arguments *arguments)
 {
     say_unused(&report->stats.totaller.metrics, arguments->options[METRICS]);
+    if (!report->stats.rows.length && report->filter.saw_commands)
+        gs_say("no command passes the filters");
     const char *page = arguments->options[HTML];
     if (page && !write_page(report, page))
         return GS_EXIT_TROUBLE;

@@ -54,49 +54,22 @@ static void print_totals(struct gs_buffer *out, struct gs_report *report, struct
 }
 
 struct sampled_columns {
-    struct {
-        const struct gs_text *name, *unit;
-    } of[SAMPLED_COLUMNS];
+    struct gs_sampled_figure of[SAMPLED_COLUMNS];
     size_t count;
     bool has_more;
 };
 
-static void offer_column(struct sampled_columns *columns, const struct gs_text *name,
-                         const struct gs_text *unit)
+static struct sampled_columns choose_columns(const struct gs_samples *samples)
 {
-    for (size_t i = 0; i < columns->count; i++) {
-        if (columns->of[i].name == name)
-            return;
-    }
-    columns->has_more = columns->count == SAMPLED_COLUMNS;
-    if (!columns->has_more) {
-        columns->of[columns->count].name = name;
-        columns->of[columns->count++].unit = unit;
-    }
-}
-
-/* Shares of the time say most about a kernel, then other levels. What is always 0 says nothing. */
-static struct sampled_columns choose_columns(struct gs_samples *samples)
-{
-    enum {
-        SHARE,
-        LEVEL,
-        AMOUNT,
-        CLASSES
-    };
     struct sampled_columns columns = {0};
-    for (int wanted = SHARE; wanted < CLASSES; wanted++) {
-        GS_EACH (series, &samples->series, const struct gs_series) {
-            GS_EACH (figure, &series->figures, const struct gs_figure) {
-                const struct gs_text *unit = gs_samples_words(samples, series, figure->name).unit;
-                bool is_sum = figure->value.total == GS_TOTAL_SUM;
-                int class = gs_text_is(unit, is_sum ? "nanoseconds" : "percent") ? SHARE
-                            : is_sum                                             ? AMOUNT
-                                                                                 : LEVEL;
-                if (class == wanted && gs_value_to_double(figure->value) != 0)
-                    offer_column(&columns, figure->name, unit);
-            }
-        }
+    GS_EACH (entry, &samples->telling, const struct gs_sampled_figure) {
+        size_t place = 0;
+        while (place < columns.count && columns.of[place].figure->name != entry->figure->name)
+            place++;
+        if (place == SAMPLED_COLUMNS)
+            columns.has_more = true;
+        else if (place == columns.count)
+            columns.of[columns.count++] = *entry;
     }
     return columns;
 }
@@ -115,7 +88,7 @@ static void add_attributed(struct gs_table *table, const struct sampled_columns 
     for (size_t i = 0; i < columns->count; i++) {
         const struct gs_figure *found = NULL;
         GS_EACH (figure, &figures, const struct gs_figure)
-            found = figure->name == columns->of[i].name ? figure : found;
+            found = figure->name == columns->of[i].figure->name ? figure : found;
         if (found)
             add_mean(table, found, columns->of[i].unit);
         else
@@ -131,7 +104,7 @@ static void print_attributed(struct gs_buffer *out, struct gs_report *report, st
     struct gs_table table = {0};
     gs_table_add_columns(&table, (struct gs_column[]){{"sampled during", true, 0}, {"covers", false, 0}}, 2);
     for (unsigned i = 0; i < columns.count; i++)
-        gs_table_add_columns(&table, &(struct gs_column){columns.of[i].name->bytes, false, i}, 1);
+        gs_table_add_columns(&table, &(struct gs_column){columns.of[i].figure->name->bytes, false, i}, 1);
     struct gs_buffer shown = {0};
     size_t judged = 0, unjudged = 0;
     gs_summary_choose_rows(&shown, &report->stats, report->max_rows);

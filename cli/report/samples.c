@@ -35,6 +35,8 @@ static void add_sample(struct gs_samples *samples, const struct gs_sample *given
     sample.counter_values = NULL;
     if (!values || sample.end_ns <= sample.start_ns)
         return;
+    samples->start_ns = samples->end_ns ? GS_MIN(samples->start_ns, sample.start_ns) : sample.start_ns;
+    samples->end_ns = GS_MAX(samples->end_ns, sample.end_ns);
     samples->failed |= !gs_record_keep(GS_SAMPLE, &sample);
     struct gs_series *series = find_series(samples, &sample);
     if (!series)
@@ -153,11 +155,34 @@ static bool finish_series(struct gs_series *series)
     return added && !series->figures.failed;
 }
 
+enum interest {
+    SHARE,
+    LEVEL,
+    AMOUNT,
+    INTERESTS
+};
+
+static void list_telling(struct gs_samples *samples, const struct gs_series *series, enum interest wanted)
+{
+    GS_EACH (figure, &series->figures, const struct gs_figure) {
+        struct gs_sampled_figure entry = {series, figure,
+                                          gs_samples_words(samples, series, figure->name).unit};
+        bool is_sum = figure->value.total == GS_TOTAL_SUM;
+        bool is_share = gs_text_is(entry.unit, is_sum ? "nanoseconds" : "percent");
+        if ((is_share ? SHARE : is_sum ? AMOUNT : LEVEL) == wanted && gs_value_to_double(figure->value) != 0)
+            samples->failed |= !gs_buffer_append(&samples->telling, &entry, sizeof entry);
+    }
+}
+
 void gs_samples_finish(struct gs_samples *samples)
 {
     samples->failed |= samples->series.failed;
     GS_EACH (series, &samples->series, struct gs_series)
         samples->failed |= !finish_series(series);
+    for (enum interest interest = SHARE; interest < INTERESTS; interest++) {
+        GS_EACH (series, &samples->series, const struct gs_series)
+            list_telling(samples, series, interest);
+    }
 }
 
 const struct gs_kept_sample *gs_series_seek(const struct gs_series *series, uint64_t time_ns)
@@ -181,5 +206,6 @@ void gs_samples_free(struct gs_samples *samples)
         gs_buffer_free(&series->figures);
     }
     gs_buffer_free(&samples->series);
+    gs_buffer_free(&samples->telling);
     gs_id_map_free(&samples->known);
 }

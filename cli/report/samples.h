@@ -22,10 +22,20 @@ struct gs_series {
     struct gs_buffer figures; /* of struct gs_figure, once finished */
 };
 
+struct gs_sampled_figure {
+    const struct gs_series *series;
+    const struct gs_figure *figure;
+    const struct gs_text *unit;
+};
+
 struct gs_samples {
     struct gs_sink sink;
     struct gs_buffer series; /* of struct gs_series */
-    bool failed;             /* ran out of memory */
+    /* Of struct gs_sampled_figure, once finished, for views without room for all: shares of the time, then
+     * other levels, then amounts, but none that is always 0. */
+    struct gs_buffer telling;
+    uint64_t start_ns, end_ns; /* of all; both 0 without any */
+    bool failed;               /* ran out of memory */
 
     struct gs_process process;
     struct gs_id_map known;

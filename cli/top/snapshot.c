@@ -29,8 +29,11 @@ static struct gs_window window_of(const struct moment *moment, const struct gs_l
     return gs_window_ending(GS_MAX(end_ns, meter->last_ns), moment->live->first_ns);
 }
 
+/* An instant has no rate. */
 static double rate_in(const struct gs_meter *meter, struct gs_window window)
 {
+    if (window.end_ns - window.start_ns <= 1)
+        return 0;
     return gs_meter_since(meter, window.start_ns) * 1e9 / (double)(window.end_ns - window.start_ns);
 }
 

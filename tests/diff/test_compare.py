@@ -224,6 +224,12 @@ class Trouble(Case):
         after = runs(USUAL).record("device", name="Test GPU", driver="test 2.0")
         self.assertEqual(self.gate(USUAL, after)["notes"][0]["detail"], "test 2.0")
 
+    def test_draws_on_a_tile_based_device_are_not_vouched_for(self):
+        draws = calls("shade", 100_000, kind="draw")
+        for work, vendor, notes in (draws, 0x13B5, 1), (draws, 0x1002, 0), (USUAL, 0x13B5, 0):
+            after = runs(work).record("device", name="Test GPU", vendor_id=vendor)
+            self.assertEqual(["--granularity pass" in note["message"] for note in self.gate(work, after)["notes"]], [True] * notes)
+
     def test_lossy_traces(self):
         self.assert_undecided(runs(USUAL).record("loss", count=3, reason="full"), "lost 3 records")
         self.assert_undecided(add_process(runs(USUAL), USUAL, ends=False), "1 of 6 runs after, a process crashed")

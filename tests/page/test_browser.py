@@ -210,6 +210,14 @@ class Cards(PageCase):
         self.assertEqual(chromium.texts("#counters td")[1:4], ["1,500", "–", "100.0% of its time"])
         self.assertIn("sampled mean", chromium.texts("#counter-about")[0])
 
+    def test_samples_alone_get_a_timeline_with_the_most_telling_first(self):
+        trace = traces.Trace().process(None).record("counter", name="used", unit="percent")
+        for at in range(100):
+            trace.sample(START_NS + at * MS, MS, {f"a{n}": 1 for n in range(20)}, {"used": 40.0 * (at < 3)})
+        self.open(trace)
+        self.assertEqual(self.tip(0.015, COMMANDS_Y - 10)[0], "used: 40.0%")
+        self.assertIn("5 sampled counters are left off", chromium.text("#folds"))
+
     def test_labels_frames_and_counters(self):
         trace, now = traces.Trace().process(), START_NS
         for frame in range(10):

@@ -99,6 +99,15 @@ class Rows(report_case.TestCase):
             report = self.report(self.trace, *options)
             self.assertEqual((report["commands"], report["total_ns"]), (len(times), sum(times)), options)
 
+    def test_filters_that_leave_nothing_say_so(self):
+        path = self.trace.write(self.scratch / "t.gpustamp")
+        self.assertIn("no command passes the filters", self.gpustamp("report", path, "--pids", "1").stderr)
+        self.assertNotIn("filters", self.gpustamp("report", Trace().process().write(path), "--pids", "1").stderr)
+
+    def test_containers_alone_are_counted_in_the_heading(self):
+        trace = Trace().process().command("a", S, 5, kind="batch", stands_in=True).command("a", 2 * S, 5, kind="batch", stands_in=True)
+        self.assertIn("gpustamp: 2 passes or batches, 10 ns", self.text(trace))
+
     def test_a_time_range_works_on_a_pipe(self):
         expected = self.text(self.trace, "--seconds", "1-2")
         run = harness.execute(["sh", "-c", f"cat t.gpustamp | '{harness.GPUSTAMP}' report /dev/stdin --seconds 1-2"],

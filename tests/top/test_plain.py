@@ -92,6 +92,9 @@ class Figures(Case):
         self.assertIn("1 unmeasured, 7 lost\n7 lost: full\n1 unmeasured: no clock\n1 of 1 processes did not",
                       self.snapshot(trace))
 
+    def test_an_instant_has_no_rate(self):
+        self.assertIn("\n0 dispatches/s", self.snapshot(traces.Trace().process().command("k", MS, unmeasured="why").end()))
+
     def test_two_boots_share_a_timeline(self):
         trace = steady(traces.Trace().process(boot_id="a"), "here", 1000 * MS, 400).end()
         trace.process(boot_id="b", wall_offset_ns=traces.WALL_OFFSET_NS - 10**15)

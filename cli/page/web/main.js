@@ -37,7 +37,8 @@ function main() {
     byId("nothing").hidden = timed > 0;
     byId("nothing").textContent = report.row_count ? "No command could be timed. The notes below say why."
                                                    : "There are no GPU commands to report.";
-    const timeline = offer("timeline", timed + report.host.count) ? new Timeline([...frameSeries(), ...sampledSeries()]) : null;
+    const series = [...frameSeries(), ...sampledSeries()];
+    const timeline = offer("timeline", timed + report.host.count + series.length) ? new Timeline(series) : null;
     if (offer("kernels", report.rows.length))
         startKernels();
     if (offer("detail", report.rows.length))
