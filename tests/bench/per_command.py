@@ -51,6 +51,7 @@ WORKLOADS = {
     "vulkan-draws": Workload("vulkan", "Vulkan, 1,000 draws a submit", 1000, 1000, "draws"),
     "vulkan-statistics": Workload("vulkan", "Vulkan, 1,000 with statistics", 1000, 500, floor="statistics",
                                   settings={"GPUSTAMP_COUNTERS": "statistics"}),
+    "vulkan-sampled": Workload("vulkan", "Vulkan, 1,000 sampled at 100 Hz", 1000, 1000, settings={"GPUSTAMP_SAMPLE": 100}),
     "vulkan-pipelines": Workload("vulkan", "Vulkan, 10,000 pipelines", 1000, 1000, "pipelines", 10_000),
     "vulkan-buffers": Workload("vulkan", "Vulkan, 10,000 live buffers of 20", 20, 30_000, "buffers", 10_000),
     "opencl-batch": Workload("opencl", "OpenCL, 1,000 a clFinish", 1000, 2000, target=2),

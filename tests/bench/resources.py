@@ -65,7 +65,8 @@ def run_reading(_, options):
 
         seconds, cells = timed("report")
         print_row(*cells, *against(seconds, 1))
-        print_row(*timed("report", "--html", "out.html")[1])
+        for words in ("report", "--html", "out.html"), ("top",), ("diff", "big.gpustamp"):
+            print_row(*timed(*words)[1])
         for extension, millions in ("gpustamp", 2), ("jsonl", 2), ("csv", 2), ("json", 2), ("pftrace", 0.5):
             seconds, cells = timed("export", "-o", f"out.{extension}")
             print_row(*cells, *against(records / seconds / 1e6, millions, at_least=True))

@@ -17,7 +17,7 @@ class Bench(harness.TestCase):
         self.assertRegex(run.stdout, r"\nOpenCL, 1 a clFinish .* (met|MISSED)( +[-+\d.,x]+){3}\n")
         for _, title, *_ in list(programs.PROGRAMS.values())[1:]:
             self.assertRegex(run.stdout, rf"\n{title}( +[-+\d.,]+){{5}} +(met|MISSED)\n")
-        self.assertEqual(len(re.findall(r"^(report|export) .* MB", run.stdout, re.MULTILINE)), 7)
+        self.assertEqual(len(re.findall(r"^(report|top|diff|export) .* MB", run.stdout, re.MULTILINE)), 9)
 
     def test_floors_pass_validation(self):
         for workload in per_command.WORKLOADS.values():
