@@ -4,6 +4,7 @@ import re
 import signal
 
 import harness
+import sanitizers
 from sampler_case import TICK_NS, SamplerCase, hardware, remarks, samples, totals
 
 COUNTS = ("minor_faults", "major_faults", "voluntary_switches", "involuntary_switches")
@@ -86,6 +87,7 @@ class Cpu(SamplerCase):
         self.assertGreater(samples(run, "cpu")[-1]["end_ns"], run.marks[0]["now_ns"])
         self.assertEqual(list(self.scratch.glob("trace*")), [run.trace])
 
+    @sanitizers.skip("a thread of its own outlives pthread_exit", "thread")
     def test_our_threads_take_no_signal_and_end_with_the_device(self):
         self.assert_touching(samples(self.steps("vulkan vulkan-work threads vulkan-end pthread-exit"), "cpu"))
         wanted = sum(1 << number - 1 for number in (signal.SIGINT, signal.SIGALRM, signal.SIGPROF, signal.SIGUSR1))
