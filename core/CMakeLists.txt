@@ -10,6 +10,7 @@ add_subdirectory(formats)
 
 # What runs only inside a profiled process.
 find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
-add_library(gs_session STATIC demangle.c mailbox.c marks.c printer.c recorder.c selection.c session.c session_settings.c)
+add_library(gs_session STATIC demangle.c mailbox.c marks.c outlet.c printer.c recorder.c selection.c session.c
+  session_settings.c thread.c trace_file.c)
 target_link_libraries(gs_session PUBLIC gs_core ${IBERTY_LIBRARY})
 add_subdirectory(sampler)

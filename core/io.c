@@ -1,6 +1,7 @@
 #include "core/io.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -29,6 +30,8 @@ int gs_write_all(int fd, const void *bytes, size_t length)
         ssize_t written = write(fd, (const char *)bytes + done, length - done);
         if (written >= 0)
             done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
             error = errno;
     }
@@ -37,6 +40,13 @@ int gs_write_all(int fd, const void *bytes, size_t length)
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     return error;
 }
+
+static void write_to_stderr(const void *bytes, size_t length)
+{
+    gs_write_all(STDERR_FILENO, bytes, length);
+}
+
+void (*gs_write_stderr)(const void *bytes, size_t length) = write_to_stderr;
 
 void gs_say(const char *format, ...)
 {
@@ -53,6 +63,6 @@ void gs_say(const char *format, ...)
     gs_buffer_puts(&line, "gpustamp: ");
     gs_buffer_printable(&line, message, strlen(message), SIZE_MAX);
     gs_buffer_puts(&line, "\n");
-    gs_write_all(STDERR_FILENO, line.bytes, line.length);
+    gs_write_stderr(line.bytes, line.length);
     errno = saved_errno;
 }

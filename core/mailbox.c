@@ -99,6 +99,11 @@ bool gs_mailbox_has_losses(void)
     return mailbox.lost[GS_LOST_MEMORY] || mailbox.lost[GS_LOST_BUFFER_LIMIT];
 }
 
+bool gs_loss_is_of_commands(const struct gs_loss *loss)
+{
+    return loss->reason != &loss_reasons[GS_LOST_HOST_RECORDS];
+}
+
 void gs_mailbox_drain(struct gs_sink *sink)
 {
     pthread_mutex_lock(&mailbox.lock);

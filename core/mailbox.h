@@ -11,6 +11,7 @@
 extern atomic_bool gs_mailbox_describes;
 
 bool gs_mailbox_has_losses(void);
+bool gs_loss_is_of_commands(const struct gs_loss *loss);
 /* Passes everything on, oldest first. */
 void gs_mailbox_drain(struct gs_sink *sink);
 /* For a forked child, in which the lock may belong to a thread that is gone. */

@@ -193,12 +193,12 @@ static int open_first(struct gs_output *output)
                                 : gs_output_create(output->path, (uint64_t)getpid());
     if (output->fd < 0 || fstat(output->fd, &status) != 0)
         return errno;
+    output->opened = true;
     output->device = status.st_dev;
     output->inode = status.st_ino;
     return 0;
 }
 
-/* Programs close descriptors wholesale, and the number may now be a file of theirs. */
 static int reopen(struct gs_output *output)
 {
     int fd = open_for_append(output->shared ? output->shared_path : output->path, 0);
@@ -223,27 +223,35 @@ static bool outlived_launcher(const struct gs_output *output)
     return access(output->shared_path, F_OK) != 0;
 }
 
-int gs_output_deliver(void *context, const void *bytes, size_t length)
+static int append_to_own(struct gs_output *output, const void *bytes, size_t length)
 {
-    struct gs_output *output = context;
-    bool moves = outlived_launcher(output);
-    if (moves) {
+    if (output->cut && ftruncate(output->fd, output->size) != 0)
+        return errno;
+    output->cut = false;
+    off_t size = lseek(output->fd, 0, SEEK_END);
+    int error = gs_write_all(output->fd, bytes, length);
+    output->size = error ? size : size + (off_t)length;
+    output->cut = error && ftruncate(output->fd, size) != 0;
+    output->has_own_bytes = output->size > 0;
+    output->moved = output->has_own_bytes && *output->shared_path;
+    return error;
+}
+
+int gs_output_deliver(struct gs_output *output, const void *bytes, size_t length)
+{
+    if (outlived_launcher(output)) {
         gs_output_close(output);
-        output->shared = false;
+        output->shared = output->opened = false;
     }
     int error = 0;
-    if (output->fd < 0)
+    /* Where it shares the program's descriptors, the number may by now be a file of the program's. */
+    if (!output->opened)
         error = open_first(output);
     else if (!is_our_file(output, output->fd))
         error = reopen(output);
-    if (!error)
-        error = gs_write_all(output->fd, bytes, length);
-    const char *shown = output->shared ? output->shared_path : output->path + output->shown_offset;
     if (error)
-        gs_say("cannot write %s: %s; the program carries on", *shown ? shown : "the trace", strerror(error));
-    else if (moves)
-        gs_say("the launcher's trace is gone; writing %s", shown);
-    return error;
+        return error;
+    return output->shared ? gs_write_all(output->fd, bytes, length) : append_to_own(output, bytes, length);
 }
 
 void gs_output_close(struct gs_output *output)

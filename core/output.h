@@ -3,6 +3,7 @@
 #define GS_OUTPUT_H
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "core/sink.h"
@@ -14,9 +15,14 @@ struct gs_output {
     const struct gs_format *format;
     bool shared; /* records go to the launcher's file instead, for as long as that exists */
     char shared_path[PATH_MAX];
-    int fd; /* -1 until the file is made */
+    int fd;      /* -1 while the file is not open */
+    bool opened; /* ever; then these two say which file it is */
     dev_t device;
     ino_t inode;
+    off_t size; /* of its own file, after the last delivery */
+    bool cut;   /* `size` was lowered, and the file is to be cut there before the next delivery */
+    /* For other threads. Once either is set, `path` is final. */
+    atomic_bool has_own_bytes, moved;
 };
 
 /* Fills in %p, %e, %h, %r and %% for a process. Other text stays as it is. */
@@ -34,9 +40,9 @@ struct gs_process gs_process_describe(void);
 int gs_output_create(char path[PATH_MAX], uint64_t pid);
 
 void gs_output_init(struct gs_output *output, const char *pattern, const struct gs_process *process);
-/* A gs_deliver. Says why on failure. */
-int gs_output_deliver(void *context, const void *bytes, size_t length);
-/* Closes the descriptor if it is still ours. */
+/* Appends, and returns 0 or an errno value. A failure leaves no part of the bytes in a file of its own. */
+int gs_output_deliver(struct gs_output *output, const void *bytes, size_t length);
+/* Closes the descriptor if it is still ours. A later delivery opens the same file again. */
 void gs_output_close(struct gs_output *output);
 
 #endif

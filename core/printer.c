@@ -7,8 +7,12 @@
 #include <unistd.h>
 
 #include "core/io.h"
+#include "core/outlet.h"
 #include "core/output.h"
 #include "core/session.h"
+
+/* Lines that a slow reader has yet to take. */
+#define BACKLOG_BYTES ((size_t)64 << 20)
 
 struct gs_printing gs_printing;
 
@@ -17,24 +21,24 @@ static struct {
     _Atomic uint64_t pid;
     char path[PATH_MAX];
     struct gs_buffer lines; /* the worker's */
-    atomic_bool failed;
+    atomic_bool said_error;
+    _Atomic uint64_t unprinted; /* lines */
 } printer;
+
+static pthread_mutex_t prepare_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void prepare(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (printer.pid == (uint64_t)getpid())
         return;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&prepare_lock);
     struct gs_process process = gs_process_describe();
     if (printer.pid != process.pid) {
         printer.settings = gs_settings();
-        /* In a forked child, these are the parent's to write. */
-        printer.lines.length = 0;
         gs_absolute_path(printer.path, printer.settings->print_file, &process);
         printer.pid = process.pid;
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&prepare_lock);
 }
 
 void gs_printer_start(void)
@@ -49,29 +53,50 @@ void gs_printer_start(void)
         prepare();
 }
 
-/* The file is opened for each write, since programs close descriptors that they do not know. A FIFO without a
- * reader is an error, not a hang. */
-static int write_to_file(const char *bytes, size_t length)
+/* A FIFO without a reader is an error, not a hang. */
+static int write_to_file(const struct gs_parcel *parcel)
 {
     int fd = open(printer.path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
     if (fd < 0)
         return errno;
-    fcntl(fd, F_SETFL, O_APPEND);
-    int error = gs_write_all(fd, bytes, length);
+    int error = gs_write_all(fd, parcel->bytes, parcel->length);
     close(fd);
     return error;
 }
 
+static int write_to_stdout(const struct gs_parcel *parcel)
+{
+    return gs_write_all(STDOUT_FILENO, parcel->bytes, parcel->length);
+}
+
+static struct gs_outlet file_outlet = GS_OUTLET_INIT(.deliver = write_to_file, .own_descriptors = true);
+static struct gs_outlet stdout_outlet = GS_OUTLET_INIT(.deliver = write_to_stdout);
+
+static struct gs_outlet *outlet(void)
+{
+    return *printer.settings->print_file ? &file_outlet : &stdout_outlet;
+}
+
+static struct gs_outlet_state checked_state(void)
+{
+    const char *file = printer.settings->print_file;
+    struct gs_outlet_state state = gs_outlet_state(outlet());
+    if (state.error && !atomic_exchange(&printer.said_error, true))
+        gs_say("cannot print to %s: %s", *file ? file : "stdout", strerror(state.error));
+    return state;
+}
+
+/* An error is final: a closed stdout's number may go to a file of the program's. */
 static void write_lines(const char *bytes, size_t length)
 {
-    if (!length || printer.failed)
+    if (!length)
         return;
-    int saved_errno = errno;
-    const char *file = printer.settings->print_file;
-    int error = *file ? write_to_file(bytes, length) : gs_write_all(STDOUT_FILENO, bytes, length);
-    if (error && !atomic_exchange(&printer.failed, true))
-        gs_say("cannot print to %s: %s", *file ? file : "stdout", strerror(error));
-    errno = saved_errno;
+    struct gs_contents lines = {0};
+    for (size_t i = 0; i < length; i++)
+        lines.items += bytes[i] == '\n';
+    struct gs_outlet_state state = checked_state();
+    if (state.error || state.backlog_bytes > BACKLOG_BYTES || !gs_outlet_put(outlet(), bytes, length, lines))
+        printer.unprinted += lines.items;
 }
 
 static void add_text(struct gs_buffer *out, const char *key, const struct gs_text *text)
@@ -139,19 +164,26 @@ void gs_print_command(const struct gs_command *command, unsigned index, const st
     struct gs_buffer *out = &printer.lines;
     size_t before = out->length;
     bool dispatch = command->kind == GS_KIND_DISPATCH;
+    unsigned lines = 0;
     if (settings->print_lws_sizes && dispatch) {
+        lines++;
         start_line(out, "LWS", command->device, command->queue, command->submit);
         add_sizes(out, command);
         end_line(out, command->name);
     }
     /* Beside packets, other commands get a line too, so that every packet follows its own command's. */
-    if (settings->print_dispatch_parameters && (dispatch || settings->print_timestamp_packet_contents))
+    if (settings->print_dispatch_parameters && (dispatch || settings->print_timestamp_packet_contents)) {
+        lines++;
         add_parameters(out, command, index);
-    if (settings->print_timestamp_packet_contents)
+    }
+    if (settings->print_timestamp_packet_contents) {
+        lines += packet_count;
         gs_packets_print(out, index, packets, packet_count);
+    }
     if (out->failed) {
         out->length = before;
         out->failed = false;
+        printer.unprinted += lines;
     } else if (out->length > PIPE_BUF) {
         write_lines(out->bytes, before);
         out->length -= before;
@@ -165,10 +197,45 @@ void gs_printer_flush(void)
     gs_buffer_clear(&printer.lines);
 }
 
+void gs_printer_begin_exit(void)
+{
+    gs_outlet_hold(&file_outlet, true);
+    gs_outlet_hold(&stdout_outlet, true);
+}
+
+void gs_printer_drain(void)
+{
+    gs_outlet_drain(&file_outlet, 0);
+    gs_outlet_drain(&stdout_outlet, 0);
+}
+
+void gs_printer_finish(void)
+{
+    if (printer.pid != (uint64_t)getpid())
+        return;
+    gs_printer_drain();
+    struct gs_outlet_state state = checked_state();
+    uint64_t unprinted = printer.unprinted + state.backlog.items;
+    if (unprinted)
+        gs_say("%" PRIu64 " line%s could not be printed", unprinted, unprinted == 1 ? "" : "s");
+}
+
+void gs_printer_forget(void)
+{
+    pthread_mutex_init(&prepare_lock, NULL);
+    printer.lines.length = 0;
+    printer.unprinted = 0;
+    gs_outlet_forget(&file_outlet);
+    gs_outlet_forget(&stdout_outlet);
+}
+
 static void write_and_free(struct gs_buffer *line)
 {
-    if (!line->failed)
+    if (line->failed)
+        printer.unprinted++;
+    else
         write_lines(line->bytes, line->length);
+    gs_outlet_await(outlet());
     gs_buffer_free(line);
 }
 

@@ -17,7 +17,15 @@ void gs_print_command(const struct gs_command *command, unsigned index, const st
                       unsigned packet_count);
 void gs_printer_flush(void);
 
-/* These write at once, on the program's thread, so that the last line before a hang is there. */
+void gs_printer_begin_exit(void);
+/* Waits for the reader for as long as it reads. */
+void gs_printer_drain(void);
+/* The same, and says how many lines it did not get. */
+void gs_printer_finish(void);
+/* For a forked child. */
+void gs_printer_forget(void);
+
+/* These wait a moment for their line to be written, so that the last one before a crash is there. */
 void gs_print_submission(const struct gs_device *device, const struct gs_queue *queue, uint64_t submit);
 /* This works before the session has started. */
 void gs_print_build(const struct gs_text *call, const struct gs_text *name, uint64_t elapsed_ns);

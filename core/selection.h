@@ -45,6 +45,12 @@ static inline struct gs_match gs_match_either(struct gs_match a, struct gs_match
 /* A bit for each pattern of `include`; 0 if there are none. */
 uint64_t gs_include_patterns(void);
 
+/* For a name that there was no memory for: its command is kept, not left out in silence. */
+static inline struct gs_match gs_match_unknown(void)
+{
+    return (struct gs_match){.includes = gs_include_patterns()};
+}
+
 /* Whether no further label could bring the command in. */
 bool gs_rules_out(enum gs_kind kind, struct gs_match match);
 

@@ -1,19 +1,22 @@
 #include "core/session.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/hash_table.h"
 #include "core/io.h"
 #include "core/mailbox.h"
+#include "core/outlet.h"
+#include "core/printer.h"
 #include "core/recorder.h"
 #include "core/sampler/sampler.h"
 #include "core/selection.h"
+#include "core/trace_file.h"
 
 /* Short sleeps while there is work keep what is pending small and in cache. */
 #define BUSY_SLEEP_NS (2 * GS_MS)
 #define IDLE_SLEEP_NS (16 * GS_MS)
+#define SAVE_WAIT_NS (1000 * GS_MS)
 
 enum phase {
     NOT_STARTED,
@@ -36,6 +39,12 @@ atomic_uint gs_session_epoch = 1;
 static _Thread_local uint32_t thread_id;
 /* A driver may run the program's callbacks, and so our hooks or exit, from inside a poll. */
 static _Thread_local bool holding_lock;
+static _Thread_local enum {
+    NOT_THE_WORKER,
+    RESTING,
+    WORKING,
+    ALLOWS_FAULTS
+} worker_state;
 
 const struct gs_text gs_pending_at_exit = GS_TEXT("still pending at exit");
 const struct gs_text gs_ticks_out_of_order = GS_TEXT("the driver's timestamps are out of order");
@@ -58,20 +67,27 @@ uint32_t gs_thread_id(void)
     return thread_id;
 }
 
-int gs_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+static int deliver_message(const struct gs_parcel *parcel)
 {
-    sigset_t all, saved;
-    sigfillset(&all);
-    /* A blocked fault kills the process, and capture tools beneath us guard mapped memory with handlers for
-     * these. */
-    sigdelset(&all, SIGSEGV);
-    sigdelset(&all, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    if (!error)
-        pthread_setname_np(*thread, "gpustamp");
-    return error;
+    gs_write_all(STDERR_FILENO, parcel->bytes, parcel->length);
+    return 0;
+}
+
+static struct gs_outlet messages = GS_OUTLET_INIT(.deliver = deliver_message);
+
+/* The program may be about to crash, so its threads wait a moment for the message to be out. */
+static void send_message(const void *bytes, size_t length)
+{
+    if (!gs_outlet_put(&messages, bytes, length, (struct gs_contents){0}) && gs_outlet_drain(&messages, 0))
+        gs_outlet_put(&messages, bytes, length, (struct gs_contents){0});
+    if (worker_state == NOT_THE_WORKER)
+        gs_outlet_await(&messages);
+}
+
+void gs_session_allow_faults(void)
+{
+    if (worker_state == RESTING)
+        worker_state = gs_thread_allow_faults() ? ALLOWS_FAULTS : WORKING;
 }
 
 /* Returns false if this thread holds the lock already. */
@@ -108,44 +124,69 @@ static void *work(void *unused)
 {
     uint64_t sleep_ns = BUSY_SLEEP_NS;
     while (lock() && session.phase == RUNNING) {
+        worker_state = RESTING;
         sleep_ns = poll_locked() ? BUSY_SLEEP_NS : GS_MIN(sleep_ns * 2, IDLE_SLEEP_NS);
+        if (worker_state == ALLOWS_FAULTS)
+            gs_thread_block_signals();
         if (!session.sources && !gs_sampler_is_active())
             break;
         unlock();
         nanosleep(&(struct timespec){0, (long)sleep_ns}, NULL);
     }
     session.has_worker = false;
+    worker_state = NOT_THE_WORKER;
+    gs_trace_file_hold(session.phase != RUNNING);
     unlock();
     return unused;
+}
+
+static void hold_streams(void)
+{
+    gs_outlet_hold(&messages, true);
+    gs_printer_begin_exit();
 }
 
 /* The worker is not joined: it sees the phase under the lock, and touches nothing after that. */
 static void begin_exit(void)
 {
+    hold_streams();
     gs_sampler_stop();
     if (!lock())
         return;
     if (session.phase == RUNNING) {
         session.phase = EXITING;
+        gs_trace_file_hold(true);
         poll_locked();
     }
     unlock();
 }
 
+static void finish_locked(void)
+{
+    if (session.phase == OVER)
+        return;
+    session.phase = OVER;
+    gs_session_epoch++;
+    gs_trace_file_begin_exit();
+    gs_recorder_flush(false);
+    struct gs_source *source;
+    DL_FOREACH (session.sources, source)
+        source->abandon(source, &gs_pending_at_exit);
+    session.sources = NULL;
+    gs_recorder_finish();
+}
+
+/* The worker comes here only from a callback that a driver ran, and so between two records. Another thread
+ * that holds the lock may be in a signal handler, halfway through one. */
 __attribute__((destructor)) static void finish_exit(void)
 {
-    if (session.phase == NOT_STARTED || !lock())
-        return;
-    if (session.phase != OVER) {
-        session.phase = OVER;
-        gs_session_epoch++;
-        struct gs_source *source;
-        DL_FOREACH (session.sources, source)
-            source->abandon(source, &gs_pending_at_exit);
-        session.sources = NULL;
-        gs_recorder_finish();
+    hold_streams();
+    if (session.phase != NOT_STARTED && (lock() || worker_state != NOT_THE_WORKER)) {
+        finish_locked();
+        unlock();
     }
-    unlock();
+    gs_printer_finish();
+    gs_outlet_drain(&messages, 0);
 }
 
 static void forget_parent(void)
@@ -153,16 +194,20 @@ static void forget_parent(void)
     gs_session_epoch++;
     thread_id = 0;
     holding_lock = false;
+    worker_state = NOT_THE_WORKER;
     memset(&session, 0, sizeof session);
     pthread_mutex_init(&session.lock, NULL);
     gs_mailbox_forget();
     gs_sampler_forget();
     gs_recorder_forget();
+    gs_printer_forget();
+    gs_outlet_forget(&messages);
 }
 
-/* From the start, since thread ids and the mailbox are in use before there is a session. */
-__attribute__((constructor)) static void watch_forks(void)
+/* From the start, since messages, thread ids and the mailbox are in use before there is a session. */
+__attribute__((constructor)) static void enter_process(void)
 {
+    gs_write_stderr = send_message;
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
@@ -183,6 +228,7 @@ static bool start_locked(void)
         GS_SAY_ONCE("cannot start a thread: %s; not profiling", strerror(error));
     else
         pthread_detach(worker);
+    gs_trace_file_hold(!error);
     return !error;
 }
 
@@ -207,6 +253,12 @@ bool gs_session_add(struct gs_source *source)
     return added;
 }
 
+static void save_locked(void)
+{
+    gs_recorder_flush(true);
+    gs_trace_file_await();
+}
+
 void gs_session_remove(struct gs_source *source, const struct gs_text *reason)
 {
     if (!gs_source_live(source) || !lock())
@@ -216,6 +268,25 @@ void gs_session_remove(struct gs_source *source, const struct gs_text *reason)
         source->abandon(source, reason);
         DL_DELETE(session.sources, source);
         source->epoch = 0;
+        save_locked();
+    }
+    unlock();
+}
+
+/* The wait is bounded, since the caller may hold a lock of the driver's that the worker wants. */
+void gs_session_save(void)
+{
+    if (session.phase != RUNNING || holding_lock)
+        return;
+    for (uint64_t until_ns = gs_now_ns() + SAVE_WAIT_NS; pthread_mutex_trylock(&session.lock);) {
+        if (gs_now_ns() > until_ns)
+            return;
+        nanosleep(&(struct timespec){0, GS_MS / 10}, NULL);
+    }
+    holding_lock = true;
+    if (session.phase == RUNNING) {
+        poll_locked();
+        save_locked();
     }
     unlock();
 }

@@ -1,8 +1,8 @@
 /* The profiler inside a process: one worker thread, one timeline, one trace.
  *
  * Each API keeps its pending work in sources. The worker polls them every few milliseconds; they emit what
- * has finished, and the worker writes it out. The program's threads never wake it, so a submission costs no
- * system call.
+ * has finished, and the worker hands it to the threads that write (outlet.h). The program's threads never
+ * wake it, so a submission costs no system call.
  *
  * Exit has two steps. An atexit handler stops the sampler and the worker and polls once more, while drivers
  * still work. The library's destructor, which runs after the program's own handlers, abandons what is left
@@ -19,6 +19,7 @@
 
 #include "config/configuration.h"
 #include "core/packet.h"
+#include "core/thread.h"
 
 struct gs_source {
     /* Emits what has finished, never waiting for a device. Returns whether there is, or just was, work. */
@@ -48,6 +49,10 @@ bool gs_session_add(struct gs_source *source);
 /* Polls a last time and abandons the rest. Waits for a poll in progress, so the source may be freed after it.
  * Not for use from inside a poll. */
 void gs_session_remove(struct gs_source *source, const struct gs_text *reason);
+/* Writes out what has finished. For when the program lets go of a driver, as it may before an exec. */
+void gs_session_save(void);
+/* For a poll that is about to call the driver or to read mapped memory: see gs_thread_allow_faults. */
+void gs_session_allow_faults(void);
 /* Polls on the calling thread if the worker has stopped for exit; otherwise costs one load. */
 void gs_session_catch_up(void);
 /* Whether the worker has stopped for exit. */
@@ -99,9 +104,6 @@ static inline bool gs_call_was_slow(uint64_t start_ns)
 /* Posts a host record that ends now. A null name becomes the call's. */
 void gs_post_host_call(const struct gs_text *api, const struct gs_text *call, const struct gs_text *name,
                        uint64_t start_ns);
-
-/* Starts a thread that takes none of the program's signals. Returns 0 or an errno value. */
-int gs_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* Reasons for `unmeasured` that both APIs give. */
 extern const struct gs_text gs_pending_at_exit, gs_ticks_out_of_order, gs_ticks_placeholder;

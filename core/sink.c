@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Large enough to amortise the system call, small enough to stay in cache and to cost little when torn. */
-#define DELIVERY_BYTES ((size_t)128 * 1024)
-
 static const struct gs_format *const formats[] = {&gs_format_native, &gs_format_jsonl, &gs_format_csv,
                                                   &gs_format_perfetto, &gs_format_chrome};
 const char gs_format_list[] = ".gpustamp, .jsonl, .csv, .pftrace or .json";
@@ -24,11 +21,10 @@ const struct gs_format *gs_format_of(const char *path)
 static void write_record(struct gs_sink *sink, enum gs_type type, const void *record)
 {
     struct gs_encoder *encoder = GS_CONTAINER(sink, struct gs_encoder, sink);
-    encoder->undelivered += type == GS_COMMAND;
     if (encoder->error)
         return;
     encoder->format->encode(encoder, type, record);
-    if (encoder->bytes.length >= DELIVERY_BYTES)
+    if (encoder->bytes.length >= GS_DELIVERY_BYTES)
         gs_encoder_flush(encoder);
 }
 
@@ -52,8 +48,6 @@ int gs_encoder_flush(struct gs_encoder *encoder)
         encoder->format->seal(encoder);
     encoder->error = encoder->deliver(encoder->context, encoder->bytes.bytes, encoder->bytes.length);
     encoder->delivered = true;
-    if (!encoder->error)
-        encoder->undelivered = 0;
     gs_buffer_clear(&encoder->bytes);
     return encoder->error;
 }

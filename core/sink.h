@@ -12,6 +12,9 @@ struct gs_sink {
     void (*write)(struct gs_sink *sink, enum gs_type type, const void *record);
 };
 
+/* Large enough to amortise the system call, small enough to stay in cache and to cost little when torn. */
+#define GS_DELIVERY_BYTES ((size_t)128 * 1024)
+
 /* Takes whole chunks or lines. Returns 0 or an errno value. */
 typedef int gs_deliver(void *context, const void *bytes, size_t length);
 
@@ -22,10 +25,9 @@ struct gs_encoder {
     struct gs_buffer bytes; /* made but not delivered yet */
     gs_deliver *deliver;
     void *context;
-    int error;            /* the first errno value; nothing is delivered after it */
-    bool repeats;         /* a hint for the next command: only its times and `submit` differ from the last */
-    bool delivered;       /* anything at all */
-    uint64_t undelivered; /* commands in `bytes` or, after an error, lost */
+    int error;      /* the first errno value; nothing is delivered after it */
+    bool repeats;   /* a hint for the next command: only its times and `submit` differ from the last */
+    bool delivered; /* anything at all */
 };
 
 struct gs_format {
@@ -37,6 +39,9 @@ struct gs_format {
     void (*empty)(struct gs_encoder *encoder);   /* optional: makes a file that has no records valid */
     void (*begin)(struct gs_encoder *encoder);   /* optional: what comes before the first record */
     void (*finish)(struct gs_encoder *encoder);  /* optional: what comes after the last */
+    /* Optional: the latest bytes will not reach the file, nor this many lost records that they counted. Only
+     * a loss and an end follow. */
+    void (*retract)(struct gs_encoder *encoder, uint64_t losses);
 };
 
 extern const struct gs_format gs_format_native, gs_format_jsonl, gs_format_csv, gs_format_perfetto,

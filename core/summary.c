@@ -264,11 +264,16 @@ void gs_summary_print(struct gs_buffer *out, struct gs_stats *stats, const struc
     gs_buffer_free(&summary.shown);
 }
 
-void gs_summary_show(struct gs_stats *stats, const char *trace)
+bool gs_summary_show(struct gs_stats *stats, const char *trace)
 {
     struct gs_summary_options options = {trace, GS_SUMMARY_ROWS, true, gs_terminal_of(STDERR_FILENO)};
     struct gs_buffer summary = {0};
     gs_summary_print(&summary, stats, &options);
-    gs_write_all(STDERR_FILENO, summary.bytes, summary.length);
+    bool shown = !summary.failed;
+    if (shown)
+        gs_write_stderr(summary.bytes, summary.length);
+    else
+        gs_say("out of memory; there is no summary");
     gs_buffer_free(&summary);
+    return shown;
 }

@@ -25,7 +25,7 @@ void gs_summary_choose_rows(struct gs_buffer *shown, const struct gs_stats *stat
 /* The lines that end the summary: what the figures mean, and what they lack. */
 void gs_summary_notes(struct gs_buffer *out, const struct gs_stats *stats);
 
-/* The short summary, on stderr. `trace` is the file to name, or NULL. */
-void gs_summary_show(struct gs_stats *stats, const char *trace);
+/* The short summary, on stderr. `trace` is the file to name, or NULL. False when out of memory. */
+bool gs_summary_show(struct gs_stats *stats, const char *trace);
 
 #endif

@@ -9,7 +9,9 @@ static struct gs_match match_name(struct gs_cl_queue *queue, const struct gs_cl_
 {
     const struct gs_cl_kernel *facts =
         gs_selection.filters ? gs_cl_kernel_describe(queue->device, handle, kernel) : NULL;
-    return facts ? facts->match : gs_match_name(&call->name);
+    if (facts)
+        return facts->match;
+    return kernel && gs_selection.filters ? gs_match_unknown() : gs_match_name(&call->name);
 }
 
 bool gs_cl_enqueue_admit(struct gs_cl_queue *queue, const struct gs_cl_call *call, cl_command_queue handle,

@@ -153,6 +153,7 @@ cl_int CL_API_CALL gs_clReleaseContext(cl_context context)
 {
     gs_cl_context_settle(context, true);
     gs_session_catch_up();
+    gs_cl_context_save(context);
     return gs_cl_next(context)->clReleaseContext(context);
 }
 

@@ -184,7 +184,7 @@ static const struct gs_cl_kernel *ask_driver(const struct gs_cl_device *device, 
         .variant = compiled_with ? compiled_with : read_text(query_options, &subject, gs_intern_name),
         .code_hash = gs_cl_program_hash(subject.program),
     };
-    facts.match = gs_match_name(facts.name);
+    facts.match = facts.name ? gs_match_name(facts.name) : gs_match_unknown();
     read_resources(&subject, &facts);
     return gs_intern_struct(&facts, sizeof facts);
 }

@@ -10,7 +10,7 @@
 
 bool gs_cl_latch_wait(struct gs_cl_latch *latch, uint64_t wait_ns)
 {
-    if (latch->holder == (uintptr_t)pthread_self())
+    if (gs_cl_latch_is_mine(latch))
         return false;
     int saved_errno = errno;
     bool taken = false;

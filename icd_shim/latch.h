@@ -20,6 +20,11 @@ static inline bool gs_cl_latch_try(struct gs_cl_latch *latch)
                                                    memory_order_acquire, memory_order_relaxed);
 }
 
+static inline bool gs_cl_latch_is_mine(const struct gs_cl_latch *latch)
+{
+    return latch->holder == (uintptr_t)pthread_self();
+}
+
 bool gs_cl_latch_wait(struct gs_cl_latch *latch, uint64_t wait_ns);
 
 /* Fails if this thread holds it already, or another keeps it for longer than `wait_ns`. */

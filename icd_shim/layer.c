@@ -82,6 +82,20 @@ static void keep_loaded(const void *address)
         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+/* A loader may copy the table and drop the pointer, so it is kept reachable for the sake of leak checkers. */
+static cl_icd_dispatch *allocate_table(void)
+{
+    static struct kept {
+        cl_icd_dispatch table;
+        struct kept *older;
+    } * _Atomic newest;
+    struct kept *kept = calloc(1, sizeof *kept);
+    if (!kept)
+        return NULL;
+    kept->older = atomic_exchange(&newest, kept);
+    return &kept->table;
+}
+
 /* Once for each loader in the process. */
 GS_CL_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                             cl_uint *num_entries_ret,
@@ -90,9 +104,11 @@ GS_CL_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_di
     size_t size = GS_MIN(num_entries, sizeof(cl_icd_dispatch) / sizeof(void *)) * sizeof(void *);
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || size < GS_CL_SMALLEST_TABLE)
         return CL_INVALID_VALUE;
-    cl_icd_dispatch *table = calloc(1, sizeof *table);
-    if (!table)
+    cl_icd_dispatch *table = allocate_table();
+    if (!table) {
+        gs_say("out of memory; not profiling OpenCL");
         return CL_OUT_OF_HOST_MEMORY;
+    }
     memcpy(table, target_dispatch, size);
     if (!gs_disable_requested() && gs_cl_lead()) {
         keep_loaded(__builtin_return_address(0));

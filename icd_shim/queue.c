@@ -71,6 +71,7 @@ static struct gs_cl_queue *add_locked(cl_command_queue handle, const struct fact
         return NULL;
     queue->context = facts->context;
     queue->references = 1;
+    queue->saved = false;
     queue->hide_profiling = disguise.profiling_added;
     queue->properties = disguise.properties;
     queue->out_of_order = facts->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -162,6 +163,20 @@ void gs_cl_context_settle(cl_context context, bool only_released_queues)
     }
 }
 
+void gs_cl_context_save(cl_context context)
+{
+    bool unsaved = false;
+    for (struct gs_cl_device *device = gs_cl_devices; device; device = device->older) {
+        for (struct gs_cl_queue *queue = device->queues; queue; queue = queue->older) {
+            if (queue->context == context && queue->references)
+                return;
+            unsaved |= queue->context == context && !atomic_exchange(&queue->saved, true);
+        }
+    }
+    if (unsaved && !gs_cl_callback_depth)
+        gs_session_save();
+}
+
 static void emit_claimed(struct gs_cl_queue *queue, const struct gs_text *pending_reason)
 {
     struct gs_cl_emitter emitter = {
@@ -211,6 +226,7 @@ bool gs_cl_queue_poll(struct gs_cl_queue *queue, uint64_t now_ns, bool exiting)
         return false;
     }
     queue->busy_ns = now_ns;
+    gs_session_allow_faults();
     /* A thread that is collecting will be done by the next poll, but at exit there may be none. */
     if (!gs_cl_latch_take(&queue->pending.claim, exiting ? CLAIM_WAIT_NS : GS_MS))
         return true;
@@ -229,7 +245,9 @@ void gs_cl_queue_abandon(struct gs_cl_queue *queue, const struct gs_text *reason
 {
     if (!gs_cl_pending_unemitted(&queue->pending))
         return;
-    if (gs_cl_latch_take(&queue->pending.claim, CLAIM_WAIT_NS)) {
+    /* A thread that exits from a callback while it collects never goes back to that. */
+    if (gs_cl_latch_is_mine(&queue->pending.claim) ||
+        gs_cl_latch_take(&queue->pending.claim, CLAIM_WAIT_NS)) {
         emit_claimed(queue, reason);
         gs_cl_latch_drop(&queue->pending.claim);
     } else {

@@ -22,6 +22,7 @@ struct gs_cl_queue {
     _Atomic(cl_context) context;
     atomic_uint references; /* the program's */
     atomic_bool hide_profiling, out_of_order, replaced;
+    atomic_bool saved; /* since its last release */
     const struct gs_text *properties;
     struct gs_cl_queue *older, *next_spare;
 
@@ -53,6 +54,8 @@ struct gs_cl_queue *gs_cl_queue_adopt(cl_command_queue handle);
 bool gs_cl_queue_collect(struct gs_cl_queue *queue);
 void gs_cl_queue_settle(struct gs_cl_queue *queue);
 void gs_cl_context_settle(cl_context context, bool only_released_queues);
+/* Writes out what has finished, once the program has released all of the context's queues. */
+void gs_cl_context_save(cl_context context);
 /* Collects if many commands await that. On some drivers releasing an event from the worker takes longer than
  * enqueueing, and the events of a program that never waits would pile up. */
 void gs_cl_queue_relieve(struct gs_cl_queue *queue);

@@ -90,10 +90,9 @@ static struct watch *read_all(struct device *device, struct watch *watches, bool
     return kept;
 }
 
-static int wait_locked(struct host_reader *reader, uint64_t deadline_ns)
+static bool wait_locked(struct host_reader *reader, uint64_t deadline_ns)
 {
-    struct timespec deadline = {(time_t)(deadline_ns / (1000 * GS_MS)), (long)(deadline_ns % (1000 * GS_MS))};
-    return pthread_cond_clockwait(&reader->changed, &reader->lock, CLOCK_MONOTONIC, &deadline);
+    return gs_thread_wait(&reader->changed, &reader->lock, deadline_ns);
 }
 
 static void *run(void *argument)
@@ -152,7 +151,7 @@ void host_reader_sync(struct device *device)
     uint64_t pass = ++reader->asked, deadline_ns = gs_now_ns() + PATIENCE_NS;
     pthread_cond_broadcast(&reader->changed);
     while (!stuck && !reader->stopped && reader->answered < pass)
-        stuck = wait_locked(reader, deadline_ns) != 0;
+        stuck = !wait_locked(reader, deadline_ns);
     if (stuck)
         reader->given_up = pass;
     pthread_mutex_unlock(&reader->lock);

@@ -47,6 +47,7 @@ bool resolve_poll(struct gs_source *source)
         if (!take_submitted(queue))
             continue;
         busy = true;
+        gs_session_allow_faults();
         uint64_t now_ns = gs_now_ns();
         if (device->can_calibrate && !device->lost && !queue->family->untimed)
             gs_clock_calibrate(&queue->family->clock, sample_clock, device, now_ns);

@@ -241,4 +241,5 @@ static void release(struct gs_encoder *encoder)
 }
 
 const struct gs_format gs_format_chrome = {
-    ".json", sizeof(struct chrome), gs_timeline_encode, .release = release, .begin = begin, .finish = finish};
+    ".json",          sizeof(struct chrome),         gs_timeline_encode, .release = release, .begin = begin,
+    .finish = finish, .retract = gs_timeline_retract};

@@ -280,6 +280,11 @@ static void release(struct gs_encoder *encoder)
     gs_timeline_release(encoder);
 }
 
-const struct gs_format gs_format_perfetto = {
-    ".pftrace",     sizeof(struct gs_perfetto),  gs_timeline_encode, .release = release, .empty = empty,
-    .begin = begin, .finish = gs_timeline_finish};
+const struct gs_format gs_format_perfetto = {".pftrace",
+                                             sizeof(struct gs_perfetto),
+                                             gs_timeline_encode,
+                                             .release = release,
+                                             .empty = empty,
+                                             .begin = begin,
+                                             .finish = gs_timeline_finish,
+                                             .retract = gs_timeline_retract};

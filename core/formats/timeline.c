@@ -224,3 +224,19 @@ void gs_timeline_finish(struct gs_encoder *encoder)
          timeline->process = timeline->process->next)
         close_nests(timeline);
 }
+
+/* Those bytes may have described the track for losses, or begun the slices that are open. So the next loss
+ * gets a new track, and the slices get no end. */
+void gs_timeline_retract(struct gs_encoder *encoder, uint64_t losses)
+{
+    struct gs_timeline *timeline = (struct gs_timeline *)encoder;
+    timeline->process = timeline->processes;
+    if (!timeline->process)
+        return;
+    timeline->process->lost -= GS_MIN(losses, timeline->process->lost);
+    gs_row_free(&timeline->process->events);
+    for (struct gs_drawn_queue *queue = timeline->process->queues; queue; queue = queue->next) {
+        gs_buffer_clear(&queue->labels.levels);
+        gs_buffer_clear(&queue->frames.levels);
+    }
+}

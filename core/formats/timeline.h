@@ -150,6 +150,7 @@ struct gs_timeline {
 /* For a gs_format. */
 void gs_timeline_encode(struct gs_encoder *encoder, enum gs_type type, const void *record);
 void gs_timeline_finish(struct gs_encoder *encoder);
+void gs_timeline_retract(struct gs_encoder *encoder, uint64_t losses);
 void gs_timeline_release(struct gs_encoder *encoder);
 
 /* Things (core/formats/things.c) */
