@@ -14,7 +14,7 @@ test_layer(fake-device VK_LAYER_GPUSTAMP_fake_device
 target_link_libraries(fake-device PRIVATE gs_core Vulkan::Headers)
 
 test_layer(starved-profiler VK_LAYER_GPUSTAMP_profiler starve.c)
-target_link_libraries(starved-profiler PRIVATE gs_layer)
+target_link_libraries(starved-profiler PRIVATE gs_layer gs_opencl)
 target_link_options(starved-profiler PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 foreach(program clocks creation faults performance queues rules)

@@ -1,9 +1,15 @@
-/* Linked into a copy of the layer, so that its own allocations fail and nobody else's do. STARVE_AT says
- * which one, from 1; with STARVE_ONWARD, all later ones fail too. */
+/* Linked into a copy of the library, so that its own allocations fail and nobody else's do. STARVE_AT says
+ * which one, from 1, or STARVE_SITE names a chain of calls whose first one does; STARVE_LIST prints those
+ * names. With STARVE_ONWARD, all later ones fail too. */
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define SITE_DEPTH 7
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
@@ -12,14 +18,39 @@ void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
 void *__wrap_realloc(void *block, size_t size);
 
+static atomic_bool starved;
+
+/* The same in every run, however the threads take turns. */
+static unsigned long site(void)
+{
+    void *frames[SITE_DEPTH];
+    Dl_info ours, caller;
+    unsigned long hash = 0;
+    dladdr(&starved, &ours);
+    for (int i = 0, count = backtrace(frames, SITE_DEPTH); i < count; i++) {
+        if (dladdr(frames[i], &caller) && caller.dli_fbase == ours.dli_fbase)
+            hash = hash * 1000003 + ((uintptr_t)frames[i] - (uintptr_t)ours.dli_fbase);
+    }
+    return hash;
+}
+
+static bool is_chosen(const char *variable, unsigned long number)
+{
+    const char *text = getenv(variable);
+    return text && strtoul(text, NULL, 10) == number;
+}
+
 static bool starves(void)
 {
     static atomic_ulong allocations;
-    const char *text = getenv("STARVE_AT");
-    unsigned long number = ++allocations, first = text ? strtoul(text, NULL, 10) : 0;
-    if (number == first)
-        fputs("starved\n", stderr);
-    return number == first || (number > first && getenv("STARVE_ONWARD"));
+    unsigned long here = site();
+    if (getenv("STARVE_LIST"))
+        fprintf(stderr, "site %lu\n", here);
+    bool chosen = is_chosen("STARVE_AT", ++allocations) || is_chosen("STARVE_SITE", here);
+    if (!chosen || atomic_exchange(&starved, true))
+        return starved && getenv("STARVE_ONWARD");
+    fputs("starved\n", stderr);
+    return true;
 }
 
 void *__wrap_malloc(size_t size)
