@@ -1,6 +1,7 @@
 #include "cli/page/timeline.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "core/phrases.h"
 
@@ -31,6 +32,7 @@ static uint32_t number_size(struct gs_page_timeline *timeline, const struct gs_c
         struct gs_row row = {0};
         timeline->details.json.failed |= !sizes->describe(sizes, &row, command);
         gs_page_names_add(&timeline->details, row.name);
+        free(row.keys);
     }
     return number;
 }

@@ -127,22 +127,6 @@ static void add_host_call(struct gs_activity *activity, const struct gs_host *ca
              &(struct gs_span){call->start_ns, call->end_ns, .covered_ns = call->end_ns - call->start_ns});
 }
 
-static uint64_t size_of(const struct gs_command *command)
-{
-    uint64_t groups = command->groups_x + (command->groups_y << 21) + (command->groups_z << 42);
-    uint64_t items = command->global_size_x + (command->global_size_y << 21) + (command->global_size_z << 42);
-    return gs_mix(groups + command->bytes, items);
-}
-
-static void add_later_run(struct gs_kernel_use *kernel, uint64_t duration_ns, uint64_t size)
-{
-    if (size != kernel->first_size)
-        return;
-    kernel->later_count++;
-    kernel->later_ns += duration_ns;
-    kernel->later_max_ns = GS_MAX(kernel->later_max_ns, duration_ns);
-}
-
 /* A pipeline often gets its good name only after it was made. Code that runs under two names keeps neither.
  */
 static void note_code_name(struct gs_activity *activity, const struct gs_command *command,
@@ -170,27 +154,13 @@ static struct gs_kernel_use *add_to_kernel(struct gs_activity *activity, const s
     if (is_new)
         *kernel = (struct gs_kernel_use){activity->process, gs_text_keep(name, &activity->failed),
                                          gs_text_keep(command->variant, &activity->failed),
-                                         .first_start_ns = UINT64_MAX};
+                                         .first_run.start_ns = UINT64_MAX};
     if (is_new)
         note_code_name(activity, command, kernel->name);
     if (!kernel || !gs_is_counted(command))
         return kernel;
     kernel->total_ns += command->duration_ns;
-    /* Transfers of unknown size share a name, but little else. */
-    if (!command->code_hash && command->kind != GS_KIND_DISPATCH && !(command->flags & GS_HAS_BYTES))
-        return kernel;
-    uint64_t size = size_of(command);
-    if (command->start_ns >= kernel->first_start_ns) {
-        add_later_run(kernel, command->duration_ns, size);
-        return kernel;
-    }
-    if (size != kernel->first_size)
-        kernel->later_count = kernel->later_ns = kernel->later_max_ns = 0;
-    else if (kernel->first_start_ns != UINT64_MAX)
-        add_later_run(kernel, kernel->first_ns, size);
-    kernel->first_start_ns = command->start_ns;
-    kernel->first_ns = command->duration_ns;
-    kernel->first_size = size;
+    gs_first_run_add(&kernel->first_run, command);
     return kernel;
 }
 
@@ -317,10 +287,14 @@ static void add_command(struct gs_activity *activity, const struct gs_command *c
 static struct gs_frame_use *find_frame_use(struct gs_activity *activity, const struct gs_frame *frame)
 {
     bool is_new;
-    struct gs_frame_use first = {find_process(activity, frame->process_id, &is_new), .device = frame->device};
-    uint64_t *number =
-        gs_id_map_at(&activity->known, gs_mix((uintptr_t)first.process + FRAMES, frame->device));
-    if (first.process && number && !*number && gs_buffer_append(&activity->frame_uses, &first, sizeof first))
+    struct gs_process_use *process = find_process(activity, frame->process_id, &is_new);
+    if (!process)
+        return NULL;
+    /* The first chosen frame begins before its commands. */
+    process->start_ns = GS_MIN(process->start_ns, frame->start_ns);
+    struct gs_frame_use first = {process, .device = frame->device};
+    uint64_t *number = gs_id_map_at(&activity->known, gs_mix((uintptr_t)process + FRAMES, frame->device));
+    if (number && !*number && gs_buffer_append(&activity->frame_uses, &first, sizeof first))
         *number = GS_ITEM_COUNT(&activity->frame_uses, struct gs_frame_use);
     activity->failed |= !number;
     return number && *number ? &GS_ITEMS(&activity->frame_uses, struct gs_frame_use)[*number - 1] : NULL;

@@ -3,6 +3,7 @@
 #ifndef GS_ACTIVITY_H
 #define GS_ACTIVITY_H
 
+#include "cli/report/first_run.h"
 #include "cli/report/frames.h"
 #include "cli/report/spans.h"
 #include "core/histogram.h"
@@ -19,8 +20,7 @@ struct gs_kernel_use {
     const struct gs_process_use *process;
     const struct gs_text *name, *variant;
     uint64_t total_ns;
-    uint64_t first_start_ns, first_ns, first_size;
-    uint64_t later_count, later_ns, later_max_ns; /* of the later ones of the first one's size */
+    struct gs_first_run first_run;
 };
 
 struct gs_tiny_run {
@@ -55,7 +55,7 @@ struct gs_host_use {
 struct gs_process_use {
     struct gs_process about;
     uint64_t commands, device_ns, busy_ns;
-    uint64_t start_ns;               /* of its first submission or slow call */
+    uint64_t start_ns;               /* of its first submission, slow call or frame */
     struct gs_buffer queues;         /* of struct gs_queue_use * */
     struct gs_buffer hosts, kernels; /* likewise */
 

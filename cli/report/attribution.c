@@ -9,6 +9,8 @@
 /* A row that fills most of an interval soon holds one of these for good, as does the row of the passes around
  * it. Until then it may lose time to other rows, which can only make it seem to fill less. */
 #define CLAIMS 4
+/* Of a process, and of a vendor's outside recordings. Each costs time for every command. */
+#define MOST_SOURCES 256
 
 /* What ran during one sample. */
 struct contest {
@@ -24,6 +26,7 @@ struct source {
     struct contest *contests;           /* one for each of its samples */
     const struct gs_kept_sample *first; /* that the last command overlapped, or that followed it */
     struct source *next;                /* of the same owner */
+    size_t followers;
 };
 
 struct attribution {
@@ -183,10 +186,10 @@ static void link_to_owner(struct attribution *attribution, struct source *source
         gs_samples_are_outside(samples, source->series)
             ? owner_at(attribution, VENDOR, gs_samples_vendor(samples, id, source->series->device))
             : owner_at(attribution, PROCESS, id);
-    if (first) {
-        source->next = (struct source *)(uintptr_t)*first;
+    source->next = first ? (struct source *)(uintptr_t)*first : NULL;
+    source->followers = source->next ? source->next->followers + 1 : 0;
+    if (first && source->followers < MOST_SOURCES)
         *first = (uintptr_t)source;
-    }
 }
 
 static bool prepare(struct attribution *attribution)

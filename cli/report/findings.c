@@ -4,11 +4,6 @@
 
 #include "cli/report/sentences.h"
 
-/* A first run stands out when it beats this many later ones, and their mean by this factor and this time. */
-#define LATER_RUNS 3
-#define FIRST_RUN_FACTOR 3
-#define FIRST_RUN_EXCESS_NS 50000
-
 static bool is_wait(const struct gs_text *call)
 {
     return call && (strstr(call->bytes, "Wait") || strstr(call->bytes, "Finish"));
@@ -103,17 +98,14 @@ static int compare_excesses(const void *left, const void *right)
 {
     const struct gs_kernel_use *a = *(struct gs_kernel_use *const *)left;
     const struct gs_kernel_use *b = *(struct gs_kernel_use *const *)right;
-    uint64_t a_ns = a->first_ns - gs_later_mean_ns(a), b_ns = b->first_ns - gs_later_mean_ns(b);
+    uint64_t a_ns = gs_first_run_excess_ns(&a->first_run), b_ns = gs_first_run_excess_ns(&b->first_run);
     return (a_ns < b_ns) - (a_ns > b_ns);
 }
 
 static void find_first_runs(struct gs_findings *findings, const struct gs_process_use *process)
 {
     GS_EACH (item, &process->kernels, const struct gs_kernel_use *) {
-        const struct gs_kernel_use *kernel = *item;
-        if (kernel->later_count >= LATER_RUNS && kernel->first_ns > kernel->later_max_ns &&
-            kernel->first_ns / FIRST_RUN_FACTOR >= gs_later_mean_ns(kernel) &&
-            kernel->first_ns - gs_later_mean_ns(kernel) >= FIRST_RUN_EXCESS_NS)
+        if (gs_first_run_stands_out(&(*item)->first_run))
             gs_buffer_append(&findings->first_runs, item, sizeof *item);
     }
 }

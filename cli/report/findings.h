@@ -65,9 +65,4 @@ void gs_find_causes(const struct gs_process_use *process, uint64_t start_ns, uin
 /* For sorting pointers to queues, the busiest first. */
 int gs_compare_busy_times(const void *left, const void *right);
 
-static inline uint64_t gs_later_mean_ns(const struct gs_kernel_use *kernel)
-{
-    return kernel->later_ns / kernel->later_count;
-}
-
 #endif

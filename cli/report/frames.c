@@ -6,7 +6,7 @@
 #define OPEN_FRAMES 2048
 
 struct open_frame {
-    uint64_t submit_ns, start_ns, end_ns, commands, longest_ns;
+    uint64_t number, submit_ns, start_ns, end_ns, commands, longest_ns;
     uint64_t draws_ns, passes_ns, others_ns;
     const struct gs_text *longest;
     bool is_used;
@@ -16,15 +16,17 @@ struct gs_frame_stream {
     uint64_t process_id, device;
     uint64_t oldest, newest;  /* the numbers that may be open */
     struct gs_frame previous; /* has no commands before the first */
-    struct open_frame open[OPEN_FRAMES];
+    struct open_frame *open;  /* by number, modulo a capacity that doubles until no two collide */
+    size_t capacity;
 };
 
 static void close_frame(struct gs_frames *frames, struct gs_frame_stream *stream, uint64_t number)
 {
-    struct open_frame *open = &stream->open[number % OPEN_FRAMES];
-    bool has_commands = open->is_used && open->commands;
+    struct open_frame *open = stream->open ? &stream->open[number & (stream->capacity - 1)] : NULL;
+    if (!open || !open->is_used || open->number != number)
+        return;
     open->is_used = false;
-    if (!has_commands)
+    if (!open->commands)
         return;
     const struct gs_frame *previous = &stream->previous;
     bool follows = previous->commands && previous->number + 1 == number;
@@ -70,6 +72,33 @@ static struct gs_frame_stream *find_stream(struct gs_frames *frames, const struc
     return stream;
 }
 
+static bool double_capacity(struct gs_frame_stream *stream)
+{
+    size_t capacity = GS_MAX(2 * stream->capacity, 1);
+    struct open_frame *open = calloc(capacity, sizeof *open);
+    if (!open)
+        return false;
+    for (size_t i = 0; stream->open && i < stream->capacity; i++) {
+        if (stream->open[i].is_used)
+            open[stream->open[i].number & (capacity - 1)] = stream->open[i];
+    }
+    free(stream->open);
+    stream->open = open;
+    stream->capacity = capacity;
+    return true;
+}
+
+/* NULL when out of memory. */
+static inline struct open_frame *slot_for(struct gs_frame_stream *stream, uint64_t number)
+{
+    do {
+        struct open_frame *open = stream->open ? &stream->open[number & (stream->capacity - 1)] : NULL;
+        if (open && (!open->is_used || open->number == number))
+            return open;
+    } while (double_capacity(stream));
+    return NULL;
+}
+
 /* Remembers the names that it has interned, since interning takes a lock. */
 static const struct gs_text *keep_name(struct gs_frames *frames, const struct gs_text *name)
 {
@@ -90,9 +119,13 @@ static void add_command(struct gs_frames *frames, const struct gs_command *comma
     if (command->frame - stream->oldest >= OPEN_FRAMES)
         close_through(frames, stream, command->frame - OPEN_FRAMES);
     stream->newest = GS_MAX(stream->newest, command->frame);
-    struct open_frame *open = &stream->open[command->frame % OPEN_FRAMES];
+    struct open_frame *open = slot_for(stream, command->frame);
+    frames->failed |= !open;
+    if (!open)
+        return;
     if (!open->is_used)
-        *open = (struct open_frame){command->submit_ns, command->start_ns, .end_ns = command->start_ns};
+        *open = (struct open_frame){command->frame, command->submit_ns, command->start_ns,
+                                    .end_ns = command->start_ns};
     open->is_used = true;
     open->commands += gs_is_counted(command);
     open->submit_ns = GS_MIN(open->submit_ns, command->submit_ns);
@@ -133,6 +166,7 @@ void gs_frames_finish(struct gs_frames *frames)
 {
     GS_EACH (stream, &frames->streams, struct gs_frame_stream *) {
         close_through(frames, *stream, (*stream)->newest);
+        free((*stream)->open);
         free(*stream);
     }
     gs_buffer_free(&frames->streams);

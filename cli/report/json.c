@@ -306,8 +306,8 @@ static void write_first_runs(struct gs_buffer *out, const struct gs_findings *fi
         gs_process_write_json(out, &(*kernel)->process->about);
         gs_json_text(out, "name", (*kernel)->name);
         gs_json_text(out, "variant", (*kernel)->variant);
-        gs_json_number(out, "first_ns", (*kernel)->first_ns);
-        gs_json_number(out, "later_mean_ns", gs_later_mean_ns(*kernel));
+        gs_json_number(out, "first_ns", (*kernel)->first_run.duration_ns);
+        gs_json_number(out, "later_mean_ns", gs_later_mean_ns(&(*kernel)->first_run));
         gs_json_close(out, '}');
     }
     gs_json_close(out, ']');

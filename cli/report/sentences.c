@@ -246,13 +246,14 @@ static void tell_transfers(struct writer *writer)
 
 static void tell_first_run(struct writer *writer, const struct gs_kernel_use *kernel)
 {
+    const struct gs_first_run *first = &kernel->first_run;
     say_name(writer, "The first run of ", kernel->name);
     say_process(writer, kernel->process);
-    say_time(writer, " took ", kernel->first_ns);
-    say_factor(writer, ", ", kernel->first_ns, gs_later_mean_ns(kernel));
-    say_time(writer, " the ", gs_later_mean_ns(kernel));
+    say_time(writer, " took ", first->duration_ns);
+    say_factor(writer, ", ", first->duration_ns, gs_later_mean_ns(first));
+    say_time(writer, " the ", gs_later_mean_ns(first));
     say(writer, " of later runs of its size");
-    end(writer, "first_runs", kernel->first_start_ns, kernel->first_start_ns + kernel->first_ns);
+    end(writer, "first_runs", first->start_ns, first->start_ns + first->duration_ns);
 }
 
 /* Every run and rank has the same slow starters, so each is told once, at its worst. */

@@ -10,6 +10,7 @@ enum space {
     PROCESS,
     DEVICE_NAME,
     QUEUE,
+    QUEUE_NAME,
     KERNEL,
     COUNTER,
     UNIT
@@ -109,6 +110,21 @@ static struct gs_live_queue *find_queue(struct gs_live *live, uint64_t device, u
         live->failed |= !gs_buffer_append(&live->process->queues, &queue, sizeof queue);
     }
     return live->queue = queue;
+}
+
+static void describe_queue(struct gs_live *live, const struct gs_queue *record)
+{
+    struct gs_live_queue *queue = find_queue(live, record->device, record->queue);
+    if (!queue)
+        return;
+    queue->name = gs_text_keep(record->name, &live->failed);
+    queue->name_key = gs_mix(live->process->id, record->handle);
+}
+
+const struct gs_text *gs_live_queue_name(struct gs_live *live, const struct gs_live_queue *queue)
+{
+    const struct gs_text *given = recall(live, QUEUE_NAME, queue->name_key);
+    return given ? given : queue->name;
 }
 
 /* `owner` tells apart counters of one name. NULL for a value that is no number. */
@@ -212,8 +228,10 @@ static void write_record(struct gs_sink *sink, enum gs_type type, const void *re
         add_sample(live, &as->sample);
     else if (type == GS_DEVICE)
         remember(live, DEVICE_NAME, gs_mix(live->process->id, as->device.device), as->device.name);
-    else if (type == GS_QUEUE && find_queue(live, as->queue.device, as->queue.queue))
-        live->queue->name = gs_text_keep(as->queue.name, &live->failed);
+    else if (type == GS_QUEUE)
+        describe_queue(live, &as->queue);
+    else if (type == GS_OBJECT && gs_text_is(as->object.object_type, "queue"))
+        remember(live, QUEUE_NAME, gs_mix(live->process->id, as->object.handle), as->object.name);
     else if (type == GS_COUNTER)
         remember(live, UNIT, gs_text_hash(as->counter_record.name), as->counter_record.unit);
     else if (type == GS_END)

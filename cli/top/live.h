@@ -57,6 +57,8 @@ struct gs_live {
 void gs_live_init(struct gs_live *live);
 /* NULL if no record has described the counter. */
 const struct gs_text *gs_live_unit(struct gs_live *live, const struct gs_text *counter);
+/* Its latest debug name, or else its family's. */
+const struct gs_text *gs_live_queue_name(struct gs_live *live, const struct gs_live_queue *queue);
 void gs_live_free(struct gs_live *live);
 
 #endif

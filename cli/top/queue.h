@@ -9,6 +9,7 @@
 struct gs_live_queue {
     uint64_t pid, device, number;
     const struct gs_text *name, *device_name; /* interned, or null */
+    uint64_t name_key;                        /* finds its debug name */
     struct gs_pace pace, frame_pace;
     struct gs_meter dispatches, commands, frames;
     uint64_t first_ns, submit, submit_start_ns, frame, frame_start_ns;

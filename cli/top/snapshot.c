@@ -64,7 +64,7 @@ static void add_queue(const struct moment *moment, struct gs_live_queue *queue)
     struct gs_window frames =
         gs_window_ending(gs_pace_horizon(&queue->frame_pace, moment->now_ns), queue->frames.first_ns);
     struct gs_queue_figures figures = {
-        .name = queue->name,
+        .name = gs_live_queue_name(moment->live, queue),
         .device_name = queue->device_name,
         .pid = queue->pid,
         .device = queue->device,

@@ -70,10 +70,10 @@ class Contents(pages.TestCase):
         trace = traces.Trace().process()
         for frame in range(100):
             start = pages.START_NS + frame * 1000
-            trace.host("vkWaitForFences", start, 900).command("a", start, 300, frame=frame)
+            trace.host("vkWaitForFences", start + 200, 700).command("a", start + 100, 200, frame=frame)
             trace.command("b", start + 300, 700, frame=frame)
         data = self.data(trace, "--frames", "50-51", "--include", "a")
-        self.assertEqual(list(pages.unpack(data["frames"][0]["points"], 4)), [(50, 0, 1000, 1000), (51, 1000, 1000, 1000)])
+        self.assertEqual(list(pages.unpack(data["frames"][0]["points"], 4)), [(50, 0, 1000, 900), (51, 1000, 1000, 900)])
 
     def test_bins_are_unions_and_name_their_dominant_call(self):
         rng = random.Random(2)

@@ -4,6 +4,7 @@ import random
 
 import harness
 import report_case
+import sanitizers
 from harness import Route
 from report_case import MS, S, T0, US
 from traces import Trace
@@ -160,6 +161,14 @@ class Frames(report_case.TestCase):
         for options in ["--frames", "3"], ["--seconds", "0.03-0.076"]:
             report = self.report(trace, *options)
             self.assertEqual((report["frames"][0]["worst"], report["samples"][0]["value"]), ([worst], 11_111_000), options)
+
+    @sanitizers.skip("limits the address space")
+    def test_many_devices_with_few_frames_take_little_memory(self):
+        trace = Trace().process()
+        for device in range(4000):
+            trace.command("k", T0, MS, frame=0, device=device)
+        path = trace.write(self.scratch / "t.gpustamp")
+        self.assert_status(harness.execute(["sh", "-c", 'ulimit -v 200000 && exec "$@"', "sh", harness.GPUSTAMP, "report", path]), 0)
 
     def test_a_device_without_a_whole_frame_is_left_out(self):
         trace = Trace().process().command("empty pass", T0, MS, kind="render_pass", frame=0)

@@ -92,6 +92,11 @@ class Figures(Case):
         self.assertIn("1 unmeasured, 7 lost\n7 lost: full\n1 unmeasured: no clock\n1 of 1 processes did not",
                       self.snapshot(trace))
 
+    def test_a_queue_has_its_debug_name(self):
+        trace = traces.Trace().process().record("object", object_type="queue", handle=9, name="upload")
+        trace.record("queue", queue=0, handle=9, name="transfer").command("k", MS, MS)
+        self.assertIn("\n0.0 upload, Test GPU", self.snapshot(trace.end()))
+
     def test_an_instant_has_no_rate(self):
         self.assertIn("\n0 dispatches/s", self.snapshot(traces.Trace().process().command("k", MS, unmeasured="why").end()))
 
