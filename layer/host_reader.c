@@ -184,8 +184,7 @@ void host_reader_prepare(struct recording *recording, struct execution *executio
         recording->own = readback_create(recording->family);
     if (recording->own && recording->own->user)
         readback_finish_locked(recording->own->user, NULL, REASON_OVERTAKEN);
-    GS_EACH (span, &recording->spans, const struct span)
-        device->vk.ResetQueryPool(device->handle, span->range->slab->pool, span->first, span->count);
+    readback_reset_on_host(recording);
     if (execution && recording->own && host_reader_watch_locked(recording, try_read)) {
         recording->own->user = execution;
         execution->readback = recording->own;

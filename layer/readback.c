@@ -112,9 +112,10 @@ static struct readback *create_with(struct recording *recording,
 
 static VkCommandBuffer resetter_locked(struct recording *recording)
 {
-    if (!recording->resetter)
-        recording->resetter = create_with(recording, readback_record_resetter);
-    return recording->resetter ? recording->resetter->after : VK_NULL_HANDLE;
+    if (!recording->resetter_recorded)
+        recording->resetter_recorded =
+            readback_reserve_resetter(recording) && readback_record_resetter(recording->resetter, recording);
+    return recording->resetter_recorded ? recording->resetter->after : VK_NULL_HANDLE;
 }
 
 /* A readback stays with one queue, so that its runs are ordered. */
@@ -169,6 +170,20 @@ static bool is_dirty(const struct recording *recording)
     return false;
 }
 
+/* Unless its use is simultaneous, a buffer that is being submitted has no run pending. */
+bool readback_reset_on_host(const struct recording *recording)
+{
+    const struct device *device = recording->family->device;
+    bool possible = device->has_host_reset && !recording->simultaneous;
+    GS_EACH (span, &recording->spans, const struct span)
+        possible &= !span->shared;
+    GS_EACH (span, &recording->spans, const struct span) {
+        if (possible)
+            device->vk.ResetQueryPool(device->handle, span->range->slab->pool, span->first, span->count);
+    }
+    return possible;
+}
+
 static bool wants_bracket(const struct recording *recording)
 {
     return recording->untimed == REASON_SEVERAL_QUEUES && !recording->stamps && recording->records &&
@@ -183,7 +198,7 @@ static struct surroundings prepare_locked(struct recording *recording, const str
     if (dirty)
         around.reset = resetter_locked(recording);
     /* Queries that were not reset may keep an old value. */
-    if (dirty && !around.reset && execution) {
+    if (dirty && !around.reset && !readback_reset_on_host(recording) && execution) {
         execution->failure = REASON_NO_MEMORY;
         execution = NULL;
     }

@@ -42,6 +42,9 @@ struct readback {
     struct readback *next, *next_idle;
 };
 
+/* While recording, before queries are written that a buffer of ours may have to reset: at submission it would
+ * be too late to leave them out. False when out of memory. */
+bool readback_reserve_resetter(struct recording *recording);
 /* While recording a primary, outside any render pass: copies and resets all queries written so far. */
 void readback_settle(struct recording *recording, VkCommandBuffer handle);
 /* While recording a secondary, outside any render pass: resets the queries, and gives up their times. */
@@ -60,6 +63,8 @@ struct surroundings {
 /* Readies a recording for submission. Without an execution, its results are discarded. */
 struct surroundings readback_prepare(struct recording *recording, const struct queue *queue,
                                      struct execution *execution);
+/* For when no buffer of ours can reset the queries. Returns false if the host may not either. */
+bool readback_reset_on_host(const struct recording *recording);
 /* Says whether the recording's queries can be written without a reset first. */
 void readback_mark(const struct recording *recording, bool clean);
 

@@ -184,6 +184,19 @@ static bool allocate_locked(struct family *family, VkCommandBuffer *handle)
     return true;
 }
 
+bool readback_reserve_resetter(struct recording *recording)
+{
+    struct family *family = recording->family;
+    if (!recording->resetter)
+        recording->resetter = readback_create(family);
+    if (!recording->resetter || recording->resetter->after)
+        return recording->resetter != NULL;
+    pthread_mutex_lock(&family->lock);
+    bool allocated = allocate_locked(family, &recording->resetter->after);
+    pthread_mutex_unlock(&family->lock);
+    return allocated;
+}
+
 typedef void commands(const struct device_functions *vk, VkCommandBuffer handle,
                       const struct readback *readback, const struct recording *recording);
 

@@ -111,6 +111,10 @@ struct span *recording_open_span(struct recording *recording, enum query_kind ki
     recording->lanes[kind].open_span = 0;
     if (!slots_reserve(slots, held, views))
         return NULL;
+    bool reset_by_ours = !recording->secondary && !recording->family->host_read &&
+                         (recording->simultaneous || !held->current->clean);
+    if (reset_by_ours && !readback_reserve_resetter(recording))
+        return NULL;
     struct span span = {held->current,
                         held->current->first + held->used,
                         0,

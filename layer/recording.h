@@ -122,9 +122,10 @@ struct recording {
     bool adopted_performance, has_own_batch;
     bool cut_short; /* the query for the whole buffer could not span it */
 
-    pthread_mutex_t lock;          /* for the rest, and for its executions' state */
-    struct readback *own;          /* for the copies inside the buffer */
-    bool reads_itself;             /* the buffer's end copies everything and sets own's event */
+    pthread_mutex_t lock; /* for the rest, and for its executions' state */
+    struct readback *own; /* for the copies inside the buffer */
+    bool reads_itself;    /* the buffer's end copies everything and sets own's event */
+    bool resetter_recorded;
     struct readback *added, *idle; /* for submissions: all of them, and those not in use */
     struct readback *resetter;
     uint64_t runs;             /* submissions so far that the host reader was to watch */

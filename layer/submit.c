@@ -173,6 +173,8 @@ static void forgo_insertions(struct submission *submission)
     bool needed_resets =
         submission->queue->reset_recordings.length || submission->queue->reset_recordings.failed;
     for (struct execution *execution = submission->executions.first; execution; execution = execution->next) {
+        if (needed_resets && !execution->recording->family->host_read)
+            readback_reset_on_host(execution->recording);
         if ((execution->recording->reads_itself && !needed_resets) || execution->recording->family->host_read)
             continue;
         if (!readback_give_up(execution))

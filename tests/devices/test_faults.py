@@ -9,8 +9,6 @@ from harness import Route
 ALLOCATIONS = ("vkCreateQueryPool", "vkCreateBuffer", "vkAllocateMemory", "vkBindBufferMemory", "vkMapMemory",
                "vkCreateEvent", "vkResetEvent", "vkCreateCommandPool", "vkAllocateCommandBuffers")
 STARVED = harness.BUILD / "tests/layers/starved-profiler"
-# The layer's buffer that resets queries is made at submission, when the timestamps can no longer be left out.
-RESETTER = {"vkCreateEvent", "vkCreateCommandPool", "vkAllocateCommandBuffers"}
 NOT_RESET = "query not reset"
 OUT_OF_DEVICE_MEMORY = -2
 DEVICE_LOST = -4
@@ -40,10 +38,8 @@ class Faults(DeviceCase):
     def fail_each(self, hide):
         for number in itertools.count(1):
             run = self.faked("work", 2, fake={"fail": ",".join(ALLOCATIONS), "fail_at": number, "hide": hide},
-                             compare=False, excused=NOT_RESET)
+                             compare=False)
             self.assert_accounted(run, 2)
-            if run.validation_messages:
-                self.assertIn(run.log["fail"][0][0], RESETTER)
             self.assertEqual(lost(run), 0)
             if not run.log["fail"]:
                 self.assert_ran(run, first=40, second=6)
@@ -59,8 +55,7 @@ class Faults(DeviceCase):
     def test_each_kind_of_driver_allocation_keeps_failing(self):
         for call in ALLOCATIONS:
             with self.subTest(call):
-                run = self.faked("work", 2, fake={"fail": call}, compare=False,
-                                 excused=NOT_RESET if call in RESETTER else None)
+                run = self.faked("work", 2, fake={"fail": call}, compare=False)
                 self.assert_accounted(run, 2)
                 self.assertEqual(outcomes(run.commands(name="second")), {"out of memory": 6})
 
