@@ -15,7 +15,8 @@ target_link_libraries(fake-device PRIVATE gs_core Vulkan::Headers)
 
 test_layer(starved-profiler VK_LAYER_GPUSTAMP_profiler starve.c)
 target_link_libraries(starved-profiler PRIVATE gs_layer gs_opencl)
-target_link_options(starved-profiler PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+target_link_options(starved-profiler PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc
+                    LINKER:--wrap=strdup,--wrap=strndup,--wrap=asprintf,--wrap=pthread_create)
 
 foreach(program clocks creation faults performance queues rules)
   gpustamp_test_program(device-${program} SOURCES ${program}.c LIBRARIES gs_vulkan_scenario)

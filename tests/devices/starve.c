@@ -1,8 +1,11 @@
 /* Linked into a copy of the library, so that its own allocations fail and nobody else's do. STARVE_AT says
  * which one, from 1, or STARVE_SITE names a chain of calls whose first one does; STARVE_LIST prints those
- * names. With STARVE_ONWARD, all later ones fail too. */
+ * names. With STARVE_ONWARD, all later ones fail too. STARVE_WIDELY takes in strings and threads. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <execinfo.h>
+#include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,6 +20,15 @@ void *__real_realloc(void *block, size_t size);
 void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
 void *__wrap_realloc(void *block, size_t size);
+char *__real_strdup(const char *text);
+char *__wrap_strdup(const char *text);
+char *__real_strndup(const char *text, size_t limit);
+char *__wrap_strndup(const char *text, size_t limit);
+__attribute__((format(printf, 2, 3))) int __wrap_asprintf(char **text, const char *format, ...);
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument);
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument);
 
 static atomic_bool starved;
 
@@ -66,4 +78,34 @@ void *__wrap_calloc(size_t count, size_t size)
 void *__wrap_realloc(void *block, size_t size)
 {
     return starves() ? NULL : __real_realloc(block, size);
+}
+
+static bool starves_widely(void)
+{
+    return getenv("STARVE_WIDELY") && starves();
+}
+
+char *__wrap_strdup(const char *text)
+{
+    return starves_widely() ? NULL : __real_strdup(text);
+}
+
+char *__wrap_strndup(const char *text, size_t limit)
+{
+    return starves_widely() ? NULL : __real_strndup(text, limit);
+}
+
+int __wrap_asprintf(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = starves_widely() ? -1 : vasprintf(text, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument)
+{
+    return starves_widely() ? EAGAIN : __real_pthread_create(thread, attributes, run, argument);
 }

@@ -141,7 +141,7 @@ static void step_alarms(const char *unused)
 static void step_exit_on_sigterm(const char *unused)
 {
     (void)unused;
-    signal(SIGTERM, exit);
+    SAMPLE_CHECK(sigaction(SIGTERM, &(struct sigaction){.sa_handler = exit}, NULL));
 }
 
 static void step_handle_faults(const char *unused)

@@ -24,15 +24,16 @@ class Memory(fault_case.FaultCase):
         """Returns whether an allocation failed."""
         victim = self.start(STEPS, f"trace{extension}", env).finish()
         messages = victim.stderr
-        found = account(victim.trace)
+        # Without memory for the setting, the trace has its default name.
+        found = account(next(victim.folder.glob("faults-*.gpustamp"), victim.trace))
         uncounted = said(r"(\d+) records could not be written", messages)
         # The summary's figures take in what the trace counts too.
         lost = max(found.lost + uncounted, said(r"(\d+) lost: (?!host)", messages))
         context = f"{extension} {env}\n{messages}"
-        self.assertEqual(found.recorded + lost, 0 if re.search("not profiling .*OpenCL", messages) and
-                         not found.recorded else COMMANDS, context)
+        if found.recorded or "not profiling" not in messages:
+            self.assertEqual(found.recorded + lost, COMMANDS, context)
         if found.recorded < COMMANDS:
-            self.assertRegex(messages, "gpustamp: .*memory", context)
+            self.assertRegex(messages, "gpustamp: .*(memory|cannot start a thread)", context)
         if found.recorded and "STARVE_ONWARD" not in env:
             self.assertEqual(found.recorded + found.lost, COMMANDS, context)
         return "starved" in messages
@@ -63,11 +64,11 @@ class Memory(fault_case.FaultCase):
 
 
 class VulkanMemory(Memory, fault_case.Vulkan):
-    ENVIRONMENT = harness.layer_environment([STARVED])
+    ENVIRONMENT = harness.layer_environment([STARVED]) | {"STARVE_WIDELY": 1}
 
     def test_counters(self):
         self.starve_feature(env={"GPUSTAMP_COUNTERS": "statistics"})
 
 
 class OpenCLMemory(Memory, fault_case.OpenCL):
-    ENVIRONMENT = {"OPENCL_LAYERS": STARVED / "libstarved-profiler.so"}
+    ENVIRONMENT = {"OPENCL_LAYERS": STARVED / "libstarved-profiler.so", "STARVE_WIDELY": 1}

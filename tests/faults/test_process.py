@@ -4,6 +4,7 @@ import re
 import signal
 
 import fault_case
+import harness
 import sanitizers
 from fault_case import account, wait_until
 
@@ -88,3 +89,19 @@ class OpenCLProcess(Process, fault_case.OpenCL):
         for callback in ("event", "destructor"):
             with self.subTest(callback):
                 self.assert_whole(self.start(f"open run=10 exit_in={callback}").finish().trace, 11)
+
+
+class Worker(harness.TestCase):
+    def check(self, name):
+        trace = self.scratch / "trace.gpustamp"
+        self.assert_status(harness.execute([harness.program("faults-worker"), name], {"GPUSTAMP_OUTPUT": trace}), 0)
+        self.assertEqual(account(trace), fault_case.Account(recorded=10, ended=True))
+
+    def test_exit_from_a_callback_on_the_worker(self):
+        self.check("exit")
+
+    def test_a_handler_that_guards_mapped_memory_runs_on_the_worker(self):
+        self.check("guard")
+
+    def test_a_fault_signal_that_is_sent_to_the_process_waits_for_the_program(self):
+        self.check("sent")
