@@ -7,6 +7,9 @@
 void api_open(void);
 /* Returns once they have finished. */
 void api_run(uint32_t dispatches);
+/* Returns once one more dispatch has finished, with another command blocked. Not to be followed by api_run.
+ */
+void api_run_beside_blocked(void);
 /* Leaves no record. */
 uint32_t api_counter(void);
 void api_close(void);

@@ -46,8 +46,9 @@ def account(trace):
         with trace.open(encoding="utf-8-sig", newline="") as lines:
             rows = list(csv.DictReader(lines))
         assert all(None not in row.values() for row in rows), "a row is torn"
-        return Account(sum(row["kind"] != "loss" for row in rows),
-                       sum(int(row["lost"]) for row in rows if row["kind"] == "loss" and is_of_commands(row["unmeasured"])))
+        losses = [row for row in rows if row["kind"] == "loss"]
+        return Account(len(rows) - len(losses),
+                       sum(int(row["lost"]) for row in losses if is_of_commands(row["unmeasured"])))
     records = harness.load_records(trace)
     return Account(sum(record["type"] == "command" for record in records),
                    sum(record["count"] for record in records

@@ -41,6 +41,20 @@ void api_run(uint32_t dispatches)
     SAMPLE_CHECK(clFinish(cl.queue));
 }
 
+void api_run_beside_blocked(void)
+{
+    static cl_event gate;
+    if (!gate) {
+        cl_int status;
+        gate = clCreateUserEvent(cl.context, &status);
+        SAMPLE_CHECK(status);
+        cl_command_queue held = clCreateCommandQueue(cl.context, cl.device, 0, &status);
+        SAMPLE_CHECK(status);
+        SAMPLE_CHECK(clEnqueueFillBuffer(held, sample_cl_buffer(&cl, 1), "", 1, 0, 1, 1, &gate, NULL));
+    }
+    api_run(1);
+}
+
 uint32_t api_counter(void)
 {
     return counter[0];

@@ -30,11 +30,16 @@ static void require(bool holds, const char *what)
         sample_fail("%s", what);
 }
 
+static void note_finished(uint32_t dispatches)
+{
+    finished += dispatches;
+    require(api_counter() == finished, "the result is wrong");
+}
+
 static void run(uint32_t dispatches)
 {
     api_run(dispatches);
-    finished += dispatches;
-    require(api_counter() == finished, "the result is wrong");
+    note_finished(dispatches);
 }
 
 static void step_open(const char *unused)
@@ -151,29 +156,35 @@ static void step_handle_faults(const char *unused)
     signal(SIGBUS, ignore);
 }
 
-/* Writes how many dispatches have finished to the file "ticks", once in each millisecond in which it gets to
- * run. */
+/* Writes the time and how many dispatches have finished to the file "ticks", whenever it gets a turn. */
 static void *witness(void *unused)
 {
     int fd = open("ticks", O_WRONLY | O_APPEND | O_CLOEXEC);
     for (;;) {
-        uint32_t count = finished;
-        require(write(fd, &count, sizeof count) == sizeof count, "cannot write a tick");
-        long past_ns = (long)(sample_clock_ns(CLOCK_MONOTONIC) % MILLISECOND_NS);
-        nanosleep(&(struct timespec){0, MILLISECOND_NS - past_ns}, NULL);
+        uint64_t tick[2] = {0, finished};
+        tick[0] = sample_clock_ns(CLOCK_MONOTONIC);
+        require(write(fd, tick, sizeof tick) == sizeof tick, "cannot write a tick");
+        nanosleep(&(struct timespec){0, MILLISECOND_NS}, NULL);
     }
     return unused;
 }
 
-/* Bursts of work and pauses, until the process is killed. */
+/* Works until the process is killed. The profiler writes whenever nothing is pending, so with an odd seed
+ * something always is. */
 static void step_toil(const char *seed_text)
 {
     unsigned seed = sample_parse_count(seed_text);
+    bool blocks = seed % 2;
     pthread_t thread;
     run(1);
     SAMPLE_CHECK(pthread_create(&thread, NULL, witness, NULL));
     for (;;) {
-        run(1 + (uint32_t)rand_r(&seed) % 20);
+        if (blocks) {
+            api_run_beside_blocked();
+            note_finished(1);
+        } else {
+            run(1 + (uint32_t)rand_r(&seed) % 20);
+        }
         long pause_ms = rand_r(&seed) % 32 ? rand_r(&seed) % 3 : rand_r(&seed) % 120;
         nanosleep(&(struct timespec){0, pause_ms * MILLISECOND_NS}, NULL);
     }

@@ -19,6 +19,27 @@ void api_run(uint32_t dispatches)
     sample_vk_submit(&fixture.vk, fixture_end(commands));
 }
 
+static void submit_gated(VkSemaphore gate, VkSemaphore done, uint64_t number)
+{
+    fixture_submit_batches(fixture.vk.queue,
+                           &(struct fixture_batch){&commands, 1, gate, done, number, number}, 1);
+}
+
+void api_run_beside_blocked(void)
+{
+    static VkSemaphore gate, done;
+    static uint64_t number;
+    if (!number++) {
+        gate = fixture_timeline(&fixture);
+        done = fixture_timeline(&fixture);
+        commands = fixture_record(&fixture, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, KERNEL_FIRST, 1);
+        submit_gated(gate, done, number);
+    }
+    submit_gated(gate, done, number + 1);
+    fixture_signal(&fixture, gate, number);
+    fixture_wait(&fixture, done, number);
+}
+
 uint32_t api_counter(void)
 {
     return ((const uint32_t *)fixture.counts.data)[KERNEL_FIRST];
