@@ -21,12 +21,14 @@
     X(global_size_x) X(global_size_y) X(global_size_z)                                              \
     X(frame) X(tid) X(device) X(queue) X(render_pass) X(framebuffer) X(subpass)                     \
     X(complete_ns) /* OpenCL's COMPLETE, where child kernels ran past the end */                    \
-    X(local_memory_bytes) X(private_memory_bytes) X(max_group_size) X(preferred_group_multiple)
+    X(local_memory_bytes) X(private_memory_bytes) X(max_group_size) X(preferred_group_multiple)   \
+    X(submit_call_ns) /* how long the call that submitted it took; 0 when unknown */
 #define GS_COMMAND_TEXTS(X)                                                                         \
     X(name) X(call) X(variant) X(code_hash) X(labels) X(args) X(unmeasured) X(api)                  \
     X(counter_names) X(counter_values) /* written and read through core/counter_values.h */
 
 /* A call that held the program for GS_SLOW_CALL_NS or more. */
+#define GS_SLOW_CALL_NS 50000
 #define GS_HOST_NUMBERS(X) X(tid) X(start_ns) X(end_ns)
 #define GS_HOST_TEXTS(X) X(api) X(call) X(name) X(code_hash)
 

@@ -93,8 +93,6 @@ uint32_t gs_next_device_number(void);
 uint32_t gs_next_queue_number(void);
 uint32_t gs_thread_id(void);
 
-#define GS_SLOW_CALL_NS 50000
-
 /* Whether a call that began at `start_ns` has taken long enough for a host record. */
 static inline bool gs_call_was_slow(uint64_t start_ns)
 {

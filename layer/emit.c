@@ -322,6 +322,7 @@ void emit_execution(struct queue *queue, const struct execution *execution, cons
         .failure = execution->failure ? reason_text(execution->failure) : failure,
         .command = {.api = &gs_api_vulkan,
                     .submit_ns = execution->submit_ns,
+                    .submit_call_ns = execution->submit_call_ns,
                     .submit = execution->submit,
                     .frame = execution->frame,
                     .tid = execution->tid,

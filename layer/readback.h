@@ -11,7 +11,7 @@
 struct execution {
     struct execution *next;
     struct recording *recording; /* holds a reference */
-    uint64_t submit, submit_ns, frame;
+    uint64_t submit, submit_ns, submit_call_ns, frame;
     uint32_t tid;
     uint64_t unfinished_ns; /* the worker's */
     bool silent;            /* outside the window, and kept only for its labels */

@@ -183,16 +183,18 @@ static void forgo_insertions(struct submission *submission)
     gs_buffer_clear(&submission->queue->reset_recordings);
 }
 
-static void commit(struct submission *submission)
+static void commit(struct submission *submission, uint64_t call_ns)
 {
     struct queue *queue = submission->queue;
     GS_EACH (recording, &queue->reset_recordings, struct recording *)
         readback_mark(*recording, true);
     GS_EACH (recording, &queue->dirty_recordings, struct recording *)
         readback_mark(*recording, false);
-    for (struct execution *execution = submission->executions.first; execution && queue->family->counters;
-         execution = execution->next)
-        execution->submitted = true;
+    for (struct execution *execution = submission->executions.first; execution; execution = execution->next) {
+        execution->submit_call_ns = call_ns;
+        if (queue->family->counters)
+            execution->submitted = true;
+    }
     if (!queue->announced && submission->executions.first)
         queue_announce(queue);
     if (submission->executions.first)
@@ -258,14 +260,15 @@ VkResult submit_batches(const struct style *style, VkQueue handle, uint32_t coun
         gs_print_submission(&device->record, &queue->record, queue->submits);
     }
     VkResult result = style->forward(device, handle, count, rewritten ? rewritten : batches, fence);
+    uint64_t call_ns = gs_now_ns() - submission.submit_ns;
     if (result == VK_SUCCESS)
-        commit(&submission);
+        commit(&submission, call_ns);
     else
         roll_back(&submission);
     pthread_mutex_unlock(&queue->submit_lock);
     scratch_free(&submission.scratch);
     gs_marks_release(submission.marks);
-    if (result == VK_ERROR_DEVICE_LOST)
-        device->lost = true;
+    if (call_ns >= GS_SLOW_CALL_NS || result != VK_SUCCESS)
+        device_end_call(device, &style->call, submission.submit_ns, result);
     return result;
 }

@@ -14,6 +14,7 @@ struct insertion {
 
 /* What differs between VkSubmitInfo and VkSubmitInfo2. */
 struct style {
+    struct gs_text call;
     size_t batch_size;
     uint32_t (*count)(const void *batch);
     VkCommandBuffer (*handle_at)(const void *batch, uint32_t position);

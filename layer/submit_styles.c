@@ -67,8 +67,8 @@ static VkResult forward1(const struct device *device, VkQueue queue, uint32_t co
 
 VkResult hook_QueueSubmit(VkQueue queue, uint32_t submitCount, const VkSubmitInfo *pSubmits, VkFence fence)
 {
-    static const struct style style = {sizeof *pSubmits, count1,         handle_at1,
-                                       rewrite1,         needs_rewrite1, forward1};
+    static const struct style style = {
+        GS_TEXT("vkQueueSubmit"), sizeof *pSubmits, count1, handle_at1, rewrite1, needs_rewrite1, forward1};
     return submit_batches(&style, queue, submitCount, pSubmits, fence);
 }
 
@@ -118,7 +118,7 @@ static VkResult forward2(const struct device *device, VkQueue queue, uint32_t co
 
 VkResult hook_QueueSubmit2(VkQueue queue, uint32_t submitCount, const VkSubmitInfo2 *pSubmits, VkFence fence)
 {
-    static const struct style style = {sizeof *pSubmits, count2,         handle_at2,
-                                       rewrite2,         needs_rewrite2, forward2};
+    static const struct style style = {
+        GS_TEXT("vkQueueSubmit2"), sizeof *pSubmits, count2, handle_at2, rewrite2, needs_rewrite2, forward2};
     return submit_batches(&style, queue, submitCount, pSubmits, fence);
 }

@@ -23,6 +23,7 @@ static const uint32_t presence[AT(name)] = {
     [AT(queued_ns)] = IF_MEASURED | IF_NONZERO,
     [AT(submitted_ns)] = IF_MEASURED | IF_NONZERO,
     [AT(complete_ns)] = IF_MEASURED | IF_NONZERO,
+    [AT(submit_call_ns)] = IF_NONZERO,
     [AT(groups_x)] = GS_HAS_GROUPS,
     [AT(groups_y)] = GS_HAS_GROUPS,
     [AT(groups_z)] = GS_HAS_GROUPS,

@@ -32,6 +32,7 @@ enum gs_role {
     X(submit,     number, GS_STAGE_FIELD, true,               command->submit)                               \
     X(frame,      number, GS_DETAIL,      GS_FLAG(HAS_FRAME), command->frame)                                \
     X(submit_ns,  number, GS_DETAIL,      true,               command->submit_ns)                            \
+    X(submit_call_ns, number, GS_DETAIL,  command->submit_call_ns, command->submit_call_ns)                  \
     X(unmeasured, text,   GS_DETAIL,      command->unmeasured, command->unmeasured)                          \
     X(queued_ns,    number, GS_DETAIL, !command->unmeasured && command->queued_ns,    command->queued_ns)    \
     X(submitted_ns, number, GS_DETAIL, !command->unmeasured && command->submitted_ns, command->submitted_ns) \

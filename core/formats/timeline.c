@@ -13,7 +13,7 @@ static void note_time(struct gs_timeline *timeline, uint64_t time_ns)
     timeline->process->latest_ns = GS_MAX(timeline->process->latest_ns, time_ns);
 }
 
-/* An instant: a record has the time at which the call began, but not how long it took. */
+/* An instant where the call's length is unknown, or where its host record is the slice. */
 static void draw_submission(struct gs_timeline *timeline, const struct gs_work *work)
 {
     const struct gs_command *command = work->command;
@@ -21,10 +21,12 @@ static void draw_submission(struct gs_timeline *timeline, const struct gs_work *
     const struct gs_drawn_thread *thread = gs_timeline_thread(timeline, command->tid);
     if (!thread)
         return;
+    bool is_slice = command->submit_call_ns && command->submit_call_ns < GS_SLOW_CALL_NS;
     timeline->canvas->mark(
         timeline, &(struct gs_mark){
-                      GS_INSTANT, thread->id, command->submit_ns,
-                      work->queue->is_opencl ? or_else(command->call, &submit) : &submit, .flow = work,
+                      is_slice ? GS_SLICE : GS_INSTANT, thread->id, command->submit_ns,
+                      work->queue->is_opencl ? or_else(command->call, &submit) : &submit,
+                      command->submit_ns + (is_slice ? command->submit_call_ns : 0), .flow = work,
                       .notes = {{"queue", .number = command->queue}, {"submit", .number = command->submit}}});
 }
 

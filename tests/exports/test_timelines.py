@@ -39,7 +39,8 @@ class Cases:
         self.assertEqual(len(view.flows), len({(each["pid"], each["queue"], each["submit"]) for each in commands}))
         for source, target in view.flows:
             self.assertEqual((source.pid, source.track, source.start, source.end),
-                             (target.pid, None, int(target.args["submit_ns"]), source.start))
+                             (target.pid, None, int(target.args["submit_ns"]),
+                              source.start + int(target.args.get("submit_call_ns", 0)) * (source.end > source.start)))
 
     def test_every_argument(self):
         trace = traces.Trace().process()
@@ -143,6 +144,14 @@ class Cases:
         for start, value in (100, 1), (110, 2), (130, 3):
             trace.command("k", start, 10, counters={"n": value})
         self.assertEqual(self.view(trace).counters["n"], [(100, 1), (110, 2), (120, 0), (130, 3), (140, 0)])
+
+    def test_a_submit_call_is_a_slice_once(self):
+        trace = traces.Trace().process().command("quick", 1000, 10, submit_ns=900, submit_call_ns=40)
+        trace.command("slow", 90_000, 10, submit_ns=2000, submit_call_ns=60_000).host("vkQueueSubmit", 2000, 60_000)
+        view = self.view(trace)
+        self.assertEqual(sorted((source.start, source.end, target.name) for source, target in view.flows),
+                         [(900, 940, "quick"), (2000, 2000, "slow")])
+        self.assertEqual([(each.start, each.end) for each in view.named("vkQueueSubmit")], [(2000, 62_000)])
 
     def test_samples_are_counter_tracks(self):
         trace = traces.Trace().process().record("counter", device=0, name="busy", unit="percent", scope="device")

@@ -22,7 +22,7 @@ FLAGGED = [["groups"], ["global_size"], ["bytes"], ["frame"], ["subpass"],
            ["local_memory_bytes", "private_memory_bytes", "max_group_size", "preferred_group_multiple"]]
 HEXADECIMAL = {"id", "run", "handle", "command_buffer", "render_pass", "framebuffer"}
 ABSENT_WHEN_0 = HEXADECIMAL | {"queued_ns", "submitted_ns", "complete_ns", "counter_runs", "counter_passes",
-                               "boot_offset_ns", "shift_ns"}
+                               "boot_offset_ns", "shift_ns", "submit_call_ns"}
 
 
 def checksum(data):
