@@ -13,7 +13,7 @@ packages_for() {
     echo libcmocka-dev libclblast-dev time ffmpeg
     [ "$1" != bench ] || return 0
     echo vulkan-validationlayers vulkan-tools gfxreconstruct xvfb clpeak glmark2-x11 libgl1-mesa-dri \
-        g++ man-db clinfo clblast-tests python3-pyopencl piglit clang-format clang-tidy shellcheck mypy
+        g++ man-db clinfo clblast-tests python3-pyopencl libegl1 clang-format clang-tidy shellcheck mypy
     echo pkgconf openmpi-bin tmux
     echo chromium chromium-driver node-typescript intel-gpu-tools
     [ "$1" != test ] || return 0

@@ -55,8 +55,7 @@ def measure(command, env=None, route=None):
         if route:
             env |= harness.route_environment(route, scratch) | {"GPUSTAMP_OUTPUT": trace}
         run, measurement = execute(command, env, scratch)
-        if seen := re.search(r"^floor: (\d+) commands$", run.stderr, re.MULTILINE):
-            measurement.commands = int(seen[1])
+        measurement.commands = sum(map(int, re.findall(r"^floor: (\d+) commands$", run.stderr, re.MULTILINE)))
         if trace.exists():
             measurement.commands = timed_commands(trace)
         measurement.trace_bytes = sum(file.stat().st_size for file in scratch.rglob("*") if file.is_file()

@@ -13,7 +13,8 @@ class Locks(harness.TestCase):
     def count(self, command, route):
         run = self.run_program(command, route, output=".gpustamp",
                                env={"LD_PRELOAD": harness.program("libshared-locks.so"), "GPUSTAMP_SUMMARY": 0})
-        taken, handed_over = map(int, re.search(r"locks: (\d+) taken, (\d+) handed over", run.stderr).groups())
+        # The driver may start a linker, which reports first.
+        taken, handed_over = map(int, re.findall(r"locks: (\d+) taken, (\d+) handed over", run.stderr)[-1])
         self.assertGreater(taken, 0)
         return run, handed_over
 

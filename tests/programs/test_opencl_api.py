@@ -1,18 +1,18 @@
 """Programs that probe the OpenCL API get the same answers by every route."""
+import os
 import re
-from pathlib import Path
 
 import harness
 
-PIGLIT = sorted(Path("/usr/lib").glob("*/piglit/bin/cl-api-*"))
+PIGLIT = harness.BUILD / "tests/piglit"
 
 
 class Probes(harness.TestCase):
-    def assert_same_by_every_route(self, command, outcome):
-        bare = self.run_program(command, status=None)
+    def assert_same_by_every_route(self, command, outcome, env=None):
+        bare = self.run_program(command, status=None, env=env)
         for route in harness.OPENCL_ROUTES:
             with self.subTest(program=command[0], route=route.name):
-                self.assertEqual(outcome(self.run_program(command, route, status=None)), outcome(bare))
+                self.assertEqual(outcome(self.run_program(command, route, status=None, env=env)), outcome(bare))
         return bare
 
     def test_clinfo(self):
@@ -23,11 +23,13 @@ class Probes(harness.TestCase):
         self.assertIn("Device Name", bare.stdout)
 
     def test_piglit(self):
-        if not PIGLIT:
-            self.skip_for_driver("opencl", "piglit is not installed")
+        if not PIGLIT.exists():
+            self.skip_for_driver("opencl", "piglit is missing; scripts/test unpacks it")
+        libraries = ":".join(filter(None, [str(PIGLIT / "lib"), os.environ.get("LD_LIBRARY_PATH")]))
         passed = 0
-        for program in PIGLIT:
+        for program in sorted(PIGLIT.glob("bin/cl-api-*")):
             bare = self.assert_same_by_every_route(
-                [program], lambda run: (run.returncode, re.findall(r"^PIGLIT: .*", run.stdout, re.MULTILINE)))
+                [program], lambda run: (run.returncode, re.findall(r"^PIGLIT: .*", run.stdout, re.MULTILINE)),
+                {"LD_LIBRARY_PATH": libraries})
             passed += '"result": "pass"' in bare.stdout
         self.assertGreater(passed, 0)
