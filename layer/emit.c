@@ -281,7 +281,10 @@ static void apply(struct resolver *resolver, const struct entry *entry)
         emit(resolver, entry);
         break;
     case ENTRY_PUSH_LABEL:
-        gs_labels_push(labels, resolver->execution->recording->labels.bytes + entry->value, entry->size[0]);
+        /* If every label is empty or could not be kept, the recording has no bytes for them. */
+        gs_labels_push(labels,
+                       entry->size[0] ? resolver->execution->recording->labels.bytes + entry->value : "",
+                       entry->size[0]);
         resolver->labels_changed = true;
         break;
     case ENTRY_POP_LABEL:
