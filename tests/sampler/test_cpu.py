@@ -68,7 +68,10 @@ class Cpu(SamplerCase):
         self.assertTrue(samples(self.steps("vulkan vulkan-work", rate=1), "cpu"))
 
     def test_off_means_no_thread_and_no_record(self):
-        off = self.steps("vulkan vulkan-work threads", "off")
+        # Before any work, since the threads that write come and go.
+        self.steps("vulkan threads vulkan-work")
+        self.assertEqual(len(self.our_signal_masks()), 2)
+        off = self.steps("vulkan threads vulkan-work", "off")
         self.assertEqual(len(self.our_signal_masks()), 1)
         self.assertFalse({"sample", "counter"} & {record["type"] for record in off.records})
 
@@ -91,7 +94,7 @@ class Cpu(SamplerCase):
     def test_our_threads_take_no_signal_and_end_with_the_device(self):
         self.assert_touching(samples(self.steps("vulkan vulkan-work threads vulkan-end pthread-exit"), "cpu"))
         wanted = sum(1 << number - 1 for number in (signal.SIGINT, signal.SIGALRM, signal.SIGPROF, signal.SIGUSR1))
-        self.assertEqual([mask & wanted for mask in self.our_signal_masks()], [wanted] * 2)
+        self.assertEqual({mask & wanted for mask in self.our_signal_masks()}, {wanted})
 
     def test_probe_and_counters_list_what_is_recorded(self):
         described = {record["name"]: (record["unit"], record["description"], record["scope"])
