@@ -27,6 +27,7 @@ class Process(fault_case.FaultCase):
         self.assertEqual((victim.folder / "lines").read_text().count("Timestamp"), 1501)
 
     @sanitizers.skip("the allocator is not safe across a fork", "address")
+    @sanitizers.skip("the child's lavapipe joins its parent's threads at exit", "thread")
     def test_children_forked_amid_work_neither_hang_nor_write(self):
         victim = self.start("open forks=40", env={"PrintTimestampPacketContents": 1, "GPUSTAMP_SAMPLE": 1000}).finish()
         self.assert_whole(victim.trace, 4000)

@@ -84,6 +84,7 @@ class Cpu(SamplerCase):
         self.assert_touching(samples(run, "cpu"))
         self.assertGreater(samples(run, "cpu")[-1]["end_ns"], run.marks[0]["now_ns"])
 
+    @sanitizers.skip("the child's lavapipe joins its parent's threads at exit", "thread")
     def test_forks_and_closed_descriptors(self):
         run = self.steps("vulkan vulkan-work 50 fork fork close 50 mark", rate=1000)
         self.assert_touching(samples(run, "cpu"))
