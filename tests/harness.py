@@ -275,6 +275,11 @@ class TestCase(unittest.TestCase):
             self.fail(f"the default {api} driver must run this test: {reason}")
         self.skipTest(f"{driver_name(api)}: {reason}")
 
+    def require_unmoved_build(self):
+        cache = BUILD / "CMakeCache.txt"
+        if not cache.exists() or f"CMAKE_CACHEFILE_DIR:INTERNAL={BUILD}\n" not in cache.read_text():
+            self.skipTest("CMake cannot install from a build tree that has moved")
+
     def require_opencl_times(self):
         if is_rusticl():
             self.skip_for_driver("opencl", "its timestamps are placeholders")

@@ -210,9 +210,7 @@ class Packets(SampleCase):
 
 class Elsewhere(SampleCase):
     def test_installed_to_a_prefix(self):
-        cache = harness.BUILD / "CMakeCache.txt"
-        if not cache.exists() or f"CMAKE_CACHEFILE_DIR:INTERNAL={harness.BUILD}\n" not in cache.read_text():
-            self.skipTest("CMake cannot install from a build tree that has moved")
+        self.require_unmoved_build()
         prefix = self.scratch / "a prefix"
         self.run_program(["cmake", "--install", harness.BUILD, "--prefix", prefix])
         self.check_every_route(tree=prefix)

@@ -7,6 +7,7 @@
 
 #include "core/clock.h"
 #include "icd_shim/opencl.h"
+#include "tests/opencl/answer.h"
 
 /* Its clock is a day ahead of the host's. */
 #define OFFSET_NS (UINT64_C(86400000) * GS_MS)
@@ -41,18 +42,6 @@ static void *create(struct object object)
     return created;
 }
 
-static cl_int answer(const void *bytes, size_t length, size_t size, void *value, size_t *size_out)
-{
-    if (value && size < length)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, bytes, length);
-    if (size_out)
-        *size_out = length;
-    return CL_SUCCESS;
-}
-
-#define ANSWER(type, ...) answer(&(type){__VA_ARGS__}, sizeof(type), size, value, size_out)
 #define ANSWER_TEXT(text) answer(text, sizeof(text), size, value, size_out)
 
 static cl_int list_root(void *handles, cl_uint *count)

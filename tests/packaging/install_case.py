@@ -11,9 +11,7 @@ def paths_under(folder):
 class InstallCase(harness.TestCase):
     def setUp(self):
         super().setUp()
-        cache = harness.BUILD / "CMakeCache.txt"
-        if not cache.exists() or f"CMAKE_CACHEFILE_DIR:INTERNAL={harness.BUILD}\n" not in cache.read_text():
-            self.skipTest("CMake cannot install from a build tree that has moved")
+        self.require_unmoved_build()
 
     def output(self, *command, env=None):
         return self.run_program(command, env=env).stdout

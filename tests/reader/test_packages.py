@@ -60,9 +60,7 @@ class BuildTree(Consumers, Case):
 @sanitizers.skip("a program must be linked with the runtime")
 class Installed(Consumers, Case):
     def make_prefix(self):
-        cache = harness.BUILD / "CMakeCache.txt"
-        if not cache.exists() or f"CMAKE_CACHEFILE_DIR:INTERNAL={harness.BUILD}\n" not in cache.read_text():
-            self.skipTest("CMake cannot install from a build tree that has moved")
+        self.require_unmoved_build()
         self.output("cmake", "--install", harness.BUILD, "--prefix", self.scratch / "first")
         return (self.scratch / "first").rename(self.scratch / "moved")
 

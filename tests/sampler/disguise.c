@@ -9,6 +9,7 @@
 #include <vulkan/vk_layer.h>
 
 #include "tests/driver/opencl_layer.h"
+#include "tests/opencl/answer.h"
 
 static const uint8_t uuid[VK_UUID_SIZE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -24,19 +25,6 @@ static uint32_t vendor(void)
 }
 
 static const cl_icd_dispatch *next_opencl;
-
-static cl_int answer(const void *bytes, size_t length, size_t size, void *value, size_t *size_out)
-{
-    if (value && size < length)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, bytes, length);
-    if (size_out)
-        *size_out = length;
-    return CL_SUCCESS;
-}
-
-#define ANSWER(type, ...) answer(&(type){__VA_ARGS__}, sizeof(type), size, value, size_out)
 
 static cl_int get_device_info(cl_device_id device, cl_uint name, size_t size, void *value, size_t *size_out)
 {
