@@ -25,6 +25,7 @@ import sanitizers
 BUILD = Path(__file__).resolve().parent.parent
 GPUSTAMP = BUILD / "bin/gpustamp"
 LIBRARY = BUILD / "lib/libgpustamp.so"
+PIGLIT = BUILD / "tests/piglit"
 LAYER = "VK_LAYER_GPUSTAMP_profiler"
 VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
 TIMEOUT_S = 180
@@ -309,7 +310,7 @@ class TestCase(unittest.TestCase):
         env = dict(env or {})
         real_vendors = env.pop("OCL_ICD_VENDORS", os.environ.get("OCL_ICD_VENDORS"))
         variables = {"OCL_ICD_VENDORS": real_vendors} | route_environment(route, self.scratch, tree, real_vendors)
-        if not Path(command[0]).is_relative_to(tree):
+        if not Path(command[0]).is_relative_to(tree) or Path(command[0]).is_relative_to(PIGLIT):
             if sanitizers.KIND == "thread":
                 self.skipTest(f"{command[0]} lacks the thread sanitizer's runtime")
             variables |= sanitizers.preload()

@@ -3,8 +3,7 @@ import os
 import re
 
 import harness
-
-PIGLIT = harness.BUILD / "tests/piglit"
+from harness import PIGLIT
 
 
 class Probes(harness.TestCase):
