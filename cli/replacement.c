@@ -122,15 +122,34 @@ void gs_replacement_discard(struct gs_replacement *replacement)
     replacement->temporary[0] = '\0';
 }
 
-static int deliver(void *fd, const void *bytes, size_t length)
+#define CACHED_BYTES ((uint64_t)256 << 20)
+#define UNCACHE_STEP_BYTES ((uint64_t)16 << 20)
+
+struct destination {
+    int fd;
+    uint64_t written, uncached;
+};
+
+/* An export can run to gigabytes. Past its first part, its pages are written back and reused, since taking
+ * ever new ones is slower and pushes other files out of memory. The advice drops only those that are clean by
+ * now. */
+static int deliver(void *context, const void *bytes, size_t length)
 {
-    return gs_write_all(*(int *)fd, bytes, length);
+    struct destination *destination = context;
+    int error = gs_write_all(destination->fd, bytes, length);
+    destination->written += length;
+    if (destination->written >= GS_MAX(destination->uncached, CACHED_BYTES) + UNCACHE_STEP_BYTES) {
+        posix_fadvise(destination->fd, (off_t)CACHED_BYTES, 0, POSIX_FADV_DONTNEED);
+        destination->uncached = destination->written;
+    }
+    return error;
 }
 
 bool gs_encode_to(int fd, const char *path, const struct gs_format *format, gs_producer *produce,
                   void *context)
 {
-    struct gs_encoder *encoder = gs_encoder_create(format, deliver, &fd);
+    struct destination destination = {.fd = fd};
+    struct gs_encoder *encoder = gs_encoder_create(format, deliver, &destination);
     if (!encoder)
         return gs_cannot_write(path, ENOMEM);
     bool produced = produce(context, &encoder->sink);
