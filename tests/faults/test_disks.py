@@ -2,6 +2,7 @@
 import io
 import os
 import resource
+import select
 import subprocess
 from pathlib import Path
 
@@ -138,7 +139,10 @@ class Disks(fault_case.FaultCase):
 
     def test_a_file_that_does_not_answer_holds_nothing_up(self):
         victim, reader = self.start_into_fifo(f"open run=10 meet run={FLOOD} close open run=10 close")
-        victim.arrive().go().finish()
+        victim.arrive()
+        # A chunk of the flood is larger than the pipe, so a small one must get there first.
+        wait_until(lambda: select.select([reader], [], [], 0)[0])
+        victim.go().finish()
         victim.trace.write_bytes(reader.read())
         recorded = account(victim.trace).recorded
         self.assertEqual(recorded + said(UNWRITTEN, victim.stderr), FLOOD + 20, victim.stderr)
